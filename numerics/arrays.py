@@ -1,0 +1,49 @@
+"""The array types, and the checks that every algorithm makes of its input."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.int64]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class InputError(ValueError):
+    """The input breaks a condition, which the message states with its values."""
+
+
+def real_array(values: ArrayLike, name: str, *, min_axes: int = 0) -> Array:
+    """`values` as float64, not copied if it is so already. Entries are not examined."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("it is complex")
+        array = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of real numbers: {error}") from None
+    if array.ndim < min_axes:
+        raise InputError(f"{name} must have at least {min_axes} axes, got shape {array.shape}")
+    return array
+
+
+def finite_array(values: ArrayLike, name: str, *, min_axes: int = 0) -> Array:
+    """`real_array`, refusing NaN and infinity. The message counts rows and columns from 1."""
+    array = real_array(values, name, min_axes=min_axes)
+    if np.isfinite(array).all():
+        return array
+    index = tuple(int(i) for i in np.argwhere(~np.isfinite(array))[0])
+    place = f" at entry {index[0] + 1}" if len(index) == 1 else ""
+    if len(index) > 1:
+        place = f" at row {index[-2] + 1}, column {index[-1] + 1}"
+    if len(index) > 2:
+        place += f" of batch {list(index[:-2])}"
+    raise InputError(f"{name} must be finite, but has {array[index]}{place}")
+
+
+def compiled(**options: Any) -> Callable[[Function], Function]:
+    """numba's `njit`, cached on disk, releasing the GIL and keeping the function's type."""
+    import numba
+
+    return cast(Callable[[Function], Function], numba.njit(cache=True, nogil=True, **options))

@@ -1,0 +1,1 @@
+"""Runs each claim named `test_*` under pytest."""
