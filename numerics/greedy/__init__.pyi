@@ -1,0 +1,2 @@
+from .oracle import Pursuit as Pursuit
+from .oracle import pursue as pursue

@@ -1,0 +1,84 @@
+"""Greedy approximation from a dictionary that is given by a search, not by a list."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numerics.arrays import Array, InputError, finite_array
+
+from .loop import Approximation, Mask, checked_steps, greedy_loop
+from .updates import Pure, Relaxed
+
+Label = TypeVar("Label")
+Update = Literal["pure", "relaxed", "orthogonal"]
+
+
+@dataclass(frozen=True)
+class Pursuit(Generic[Label]):
+    """target = residual + the sum of coefficients[k] times the atom that labels[k] came with."""
+
+    residual_norms: Array  # (steps + 1,); the last repeats after an early stop
+    labels: tuple[Label, ...]
+    coefficients: Array
+    residual: Array
+
+
+def euclidean_update(
+    update: Update, targets: Array, steps: int, radius: float | Array
+) -> Approximation:
+    if update == "pure":
+        return Pure(targets, steps)
+    if update == "relaxed":
+        if not np.all(np.isfinite(radius) & np.greater(radius, 0)):
+            raise InputError(f"radius must be positive and finite, got {np.min(radius)}")
+        return Relaxed(targets, steps, radius)
+    if update == "orthogonal":
+        from .orthogonal import Orthogonal
+
+        return Orthogonal(targets, steps)
+    raise InputError(f"update must be 'pure', 'relaxed' or 'orthogonal', got {update!r}")
+
+
+def pursue(
+    target: ArrayLike,
+    oracle: Callable[[Array], tuple[Label, Array] | None],
+    steps: int,
+    *,
+    update: Update = "pure",
+    tolerance: float = 0,
+    radius: float = 1,
+) -> Pursuit[Label]:
+    """Approximate `target`, an array of any shape, in the Euclidean norm of all its entries.
+
+    `oracle(residual)` returns a label of its choosing and an atom of the target's shape and of
+    any scale, or None to stop. The relaxed update averages atoms scaled to the norm `radius`.
+    """
+    steps = checked_steps(steps, tolerance)
+    f = finite_array(target, "target")
+    scale = float(np.abs(f).max(initial=0)) or 1.0  # so that squares neither overflow nor vanish
+    approximation = euclidean_update(update, f.reshape(1, -1) / scale, steps, radius / scale)
+    labels: list[Label] = []
+    lengths: list[float] = []
+
+    def residual() -> Array:
+        return approximation.residuals.reshape(f.shape) * scale
+
+    def select(step: int, live: Mask) -> Array:
+        choice = oracle(residual())
+        if choice is None or not np.any(choice[1]):
+            live[0] = False
+            return np.zeros((1, f.size))
+        atom = finite_array(choice[1], "the oracle's atom")
+        if atom.shape != f.shape:
+            raise InputError(f"an atom must have the target's shape {f.shape}, got {atom.shape}")
+        peak = np.abs(atom).max()
+        labels.append(choice[0])
+        lengths.append(float(peak * np.linalg.norm(atom / peak)))
+        return atom.reshape(1, -1) / lengths[-1]
+
+    errors, (taken,) = greedy_loop(select, approximation, steps, tolerance / scale)
+    coefficients = approximation.weights()[0, :taken] * scale / np.array(lengths[:taken])
+    return Pursuit(errors[0] * scale, tuple(labels[:taken]), coefficients, residual())

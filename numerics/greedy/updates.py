@@ -1,0 +1,43 @@
+"""The two updates that never revisit a coefficient, in the Euclidean norm."""
+
+import numpy as np
+
+from numerics.arrays import Array
+
+from .loop import Mask
+
+
+class Pure:
+    """f_m = f_(m-1) - <f_(m-1), g> g."""
+
+    def __init__(self, targets: Array, steps: int) -> None:
+        self.residuals = targets.copy()
+        self.errors: Array = np.linalg.norm(targets, axis=1)
+        self._weights = np.zeros((len(targets), steps))
+
+    def add(self, atoms: Array, step: int, live: Mask) -> None:
+        self._weights[:, step] = np.vecdot(self.residuals, atoms) * live
+        self.residuals -= self._weights[:, step, None] * atoms
+        self.errors = np.linalg.norm(self.residuals, axis=1)
+
+    def weights(self) -> Array:
+        return self._weights
+
+
+class Relaxed(Pure):
+    """G_m = (1 - 1/m) G_(m-1) ± (radius/m) g, with the sign of <f_(m-1), g>."""
+
+    def __init__(self, targets: Array, steps: int, radius: float | Array) -> None:
+        super().__init__(targets, steps)
+        self._targets, self._radius = targets, radius
+
+    def add(self, atoms: Array, step: int, live: Mask) -> None:
+        share = (live / (step + 1))[:, None]
+        weight = np.copysign(self._radius, np.vecdot(self.residuals, atoms))[:, None]
+        self.residuals += share * (self._targets - weight * atoms - self.residuals)
+        self._weights[:, step] = weight[:, 0] * live
+        self.errors = np.linalg.norm(self.residuals, axis=1)
+
+    def weights(self) -> Array:
+        taken = np.count_nonzero(self._weights, axis=1, keepdims=True)
+        return np.asarray(self._weights / np.maximum(taken, 1))
