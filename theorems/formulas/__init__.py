@@ -1,0 +1,5 @@
+"""Text to a tree, and the tree to LaTeX, sympy and numeric functions."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

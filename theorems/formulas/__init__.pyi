@@ -1,0 +1,14 @@
+from .intervals import Bracket as Bracket
+from .intervals import ends as ends
+from .numeric import evaluate as evaluate
+from .numeric import evaluate_precisely as evaluate_precisely
+from .parser import parse as parse
+from .parser import parse_expression as parse_expression
+from .parser import parse_statement as parse_statement
+from .parser import plain_name as plain_name
+from .printing import name_to_latex as name_to_latex
+from .printing import to_latex as to_latex
+from .printing import to_text as to_text
+from .symbolic import from_sympy as from_sympy
+from .symbolic import to_sympy as to_sympy
+from .tree import Node as Node

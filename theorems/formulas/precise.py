@@ -1,0 +1,79 @@
+"""Evaluation in high precision, where floats would overflow or cancel."""
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+from . import tree
+from .tree import Node
+
+_DIGITS = 350  # so that 1 + x keeps any float x
+_DIGITS_IN_SUMS = 40
+_HUGE = 1e15  # exp of more than this counts as infinite
+
+
+@cache
+def _library(digits: int) -> tuple[Any, dict[str, Callable[..., Any]]]:
+    import mpmath
+
+    mp = mpmath.MPContext()
+    mp.dps = digits
+
+    def capped(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        return lambda x: function(mp.sign(x) * mp.inf if abs(x) > _HUGE else x)
+
+    def power(x: Any, y: Any) -> Any:
+        if x == 0:
+            return mp.inf if y < 0 else mp.mpf(y == 0)
+        if abs(x) != 1 and abs(y * (abs(mp.mag(x)) + 1)) > _HUGE:
+            return capped(mp.exp)(y * mp.log(x)) if x > 0 else mp.nan
+        return mp.power(x, y)
+
+    table = {name: getattr(mp, name, None) for name in (*tree.FUNCTIONS, "binomial")}
+    table |= {f: capped(table[f]) for f in ("exp", "cosh", "sinh", "factorial", "gamma", "erfc")}
+    for f in ("sin", "cos", "tan"):
+        table[f] = lambda x, f=f: getattr(mp, f)(x) if mp.mag(x) < 2000 else mp.nan
+    table |= {"+": operator.add, "-": operator.sub, "*": operator.mul, "neg": operator.neg}
+    table |= {"/": lambda x, y: x / y if y else mp.sign(x) * mp.inf, "^": power}
+    table |= {"abs": abs, "min": min, "max": max, "log2": lambda x: mp.log(x, 2)}
+    table |= {"e": lambda: +mp.e, "pi": lambda: +mp.pi}
+    # log2(8) is 3 only to working precision, and its floor must be 3.
+    snap = mp.mpf(10) ** (10 - digits)
+    table["floor"] = lambda x: mp.floor(x + abs(x) * snap)
+    table["ceil"] = lambda x: mp.ceil(x - abs(x) * snap)
+    return mp, table  # type: ignore[return-value]
+
+
+def precise_value(node: Node, values: Mapping[str, Any]) -> float:
+    """An expression at one point, rounded once; NaN where it is undefined.
+
+    A float stands for its shortest decimal, so that 0.1 is a tenth here as in a formula.
+    """
+    summed = any(part.op in tree.BINDERS for part in node.walk())
+    mp, table = _library(_DIGITS_IN_SUMS if summed else _DIGITS)
+
+    def value(part: Node, scope: Mapping[str, Any]) -> Any:
+        if part.op == "number":
+            return mp.mpf(part.number.numerator) / part.number.denominator
+        if part.op == "name":
+            return scope[part.text]
+        if part.op in tree.BINDERS:
+            term, index, first, last = part.args
+            low, high = table["ceil"](value(first, scope)), table["floor"](value(last, scope))
+            indices = range(int(low), int(high) + 1)
+            terms = (value(term, {**scope, index.text: mp.mpf(k)}) for k in indices)
+            return mp.fsum(terms) if part.op == "sum" else mp.fprod(terms)
+        args = [value(arg, scope) for arg in part.args]
+        if any(mp.isnan(arg) for arg in args):
+            return mp.nan
+        result = table[part.op](*args)
+        return result if isinstance(result, mp.mpf) else mp.nan
+
+    def exact(x: Any) -> Any:
+        return mp.mpf(int(x) if isinstance(x, int) else repr(float(x)))
+
+    try:
+        return float(value(node, {name: exact(values[name]) for name in node.names()}))
+    except (ValueError, OverflowError, ZeroDivisionError):  # a pole, or an infinite index
+        return float("nan")

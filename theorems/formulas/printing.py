@@ -1,0 +1,136 @@
+"""A tree as plain text and as LaTeX, in the form in which it was typed."""
+
+import re
+import unicodedata
+
+from . import tree
+from .tree import Node
+
+_LEVEL = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(tree.RELATIONS, 4), "+": 5, "-": 5}
+_LEVEL |= {"*": 6, "/": 6, "neg": 7, "^": 8}
+_ATOM = 9
+_LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau"
+_OTHER = "phi chi psi omega pi ell Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+_LETTERS = {letter: "\\" + letter for letter in f"{_LOWER} {_OTHER}".split()}
+_LETTERS |= {"eps": r"\varepsilon", "epsilon": r"\varepsilon", "lam": r"\lambda"}
+_SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\text{ and }"}
+_SIGNS |= {"or": r"\text{ or }"}
+_OPERATORS = {
+    **{f: "\\" + f for f in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{"min": r"\min", "max": r"\max", "log2": r"\log_{2}", "log10": r"\log_{10}"},
+    **{"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "gamma": r"\Gamma"},
+    **{"loggamma": r"\log\Gamma", "P": r"\mathbb{P}"},
+}
+_WRAPPED = {
+    "sqrt": (r"\sqrt{", "}"),
+    "abs": (r"\left|", r"\right|"),
+    "floor": (r"\left\lfloor ", r"\right\rfloor "),
+    "ceil": (r"\left\lceil ", r"\right\rceil "),
+    "E": (r"\mathbb{E}\left[", r"\right]"),
+}
+
+
+def to_text(node: Node, floor: int = 0) -> str:
+    """Text that parses back to `node`, in brackets if it binds less tightly than `floor`."""
+    op, args, level = node.op, node.args, _LEVEL.get(node.op, _ATOM)
+    if not args:
+        text = node.text or op
+    elif op in ("neg", "not"):
+        text = ("-" if op == "neg" else "not ") + to_text(args[0], level + 1)
+    elif op == "^":
+        text = f"{to_text(args[0], _ATOM)}^{to_text(args[1], _ATOM)}"
+    elif op in _LEVEL:
+        parts = [to_text(args[0], level)]
+        parts += [
+            to_text(arg, _ATOM if arg.op == "neg" and level > 4 else level + 1) for arg in args[1:]
+        ]
+        text = (op if op in "*/" else f" {op} ").join(parts)
+    else:
+        text = f"{op}({', '.join(map(to_text, args))})"
+    return f"({text})" if level < floor else text
+
+
+def name_to_latex(name: str) -> str:
+    """`sigma_min` and `x0` get subscripts, `x_hat` a hat, Greek names their letters."""
+    head, _, tail = name.partition("_")
+    if tail in ("hat", "bar", "tilde"):
+        return f"\\{tail}{{{_word(head)}}}"
+    if tail == "star":
+        return f"{{{_word(head)}^{{*}}}}"
+    if not tail and (indexed := re.fullmatch(r"(\D+)([0-9]+)", name)):
+        head, tail = indexed.groups()
+    if tail and (len(head) == 1 or head in _LETTERS):
+        return f"{_word(head)}_{{{_word(tail)}}}"
+    return _word(name)
+
+
+def _word(word: str) -> str:
+    if len(word) == 1 and unicodedata.name(word, "").startswith("GREEK"):
+        *kind, letter = unicodedata.name(word).replace("LAMDA", "LAMBDA").split()
+        return _LETTERS.get(letter.title() if "CAPITAL" in kind else letter.lower(), word)
+    if len(word) == 1 or word.isdigit():
+        return word
+    return _LETTERS.get(word) or r"\mathrm{" + word.replace("_", r"\_") + "}"
+
+
+def to_latex(node: Node, floor: int = 0, *, small: bool = False) -> str:
+    """LaTeX for math mode, needing amsmath and amssymb. `small` keeps fractions on one line."""
+    level = _LEVEL.get(node.op, _ATOM)
+    if node.op == "/" and not small:
+        level = _LEVEL["^"]
+    elif node.op in (*tree.BINDERS, "factorial") or (node.op == "number" and "e" in node.text):
+        level = _LEVEL["+"] if node.op in tree.BINDERS else _LEVEL["^"]
+    text = _latex(node, small)
+    return rf"\left({text}\right)" if level < floor else text
+
+
+def _latex(node: Node, small: bool) -> str:
+    op, args = node.op, node.args
+
+    def part(arg: Node, floor: int = 0) -> str:
+        return to_latex(arg, floor, small=small)
+
+    def later(arg: Node, floor: int) -> str:
+        """An operand after the first, whose own minus sign would be misread."""
+        text = part(arg, floor)
+        return rf"\left({text}\right)" if text.startswith("-") else text
+
+    if op == "number":
+        digits, _, exponent = node.text.lower().partition("e")
+        factor = "" if digits == "1" else rf"{digits} \cdot "
+        return f"{factor}10^{{{int(exponent)}}}" if exponent else digits
+    if not args:
+        return name_to_latex(node.text or op)
+    if op == "neg":
+        return "-" + later(args[0], _LEVEL["*"])
+    if op == "not":
+        return r"\text{not }" + part(args[0], _ATOM)
+    if op == "^":
+        return f"{{{part(args[0], _ATOM)}}}^{{{to_latex(args[1], small=True)}}}"
+    if op == "/":
+        if small:
+            return f"{part(args[0], _LEVEL[op])}/{later(args[1], _LEVEL['^'])}"
+        if args[0].op == "neg":
+            return rf"-\frac{{{part(args[0].args[0])}}}{{{part(args[1])}}}"
+        return rf"\frac{{{part(args[0])}}}{{{part(args[1])}}}"
+    if op == "*":
+        right = later(args[1], _LEVEL[op] + small)
+        dot = r" \cdot " if re.match(r"\{*[0-9.]|\\frac\{[0-9]", right) else r" \, "
+        return part(args[0], _LEVEL[op]) + dot + right
+    if op in "+-":
+        return f"{part(args[0], _LEVEL[op] + (args[0].op in tree.BINDERS))} {op} " + later(
+            args[1], _LEVEL[op] + (args[1].op not in tree.BINDERS)
+        )
+    if op in _LEVEL:
+        return f" {_SIGNS.get(op, op)} ".join(part(arg, _LEVEL[op]) for arg in args)
+    if op in tree.BINDERS:
+        index, first, last = (to_latex(arg, small=True) for arg in args[1:])
+        return rf"\{op}_{{{index}={first}}}^{{{last}}} {part(args[0], _LEVEL['*'])}"
+    if op == "factorial":
+        return part(args[0], _ATOM) + "!"
+    if op == "binomial":
+        return rf"\binom{{{part(args[0])}}}{{{part(args[1])}}}"
+    if op in _WRAPPED:
+        return part(args[0]).join(_WRAPPED[op])
+    operator = _OPERATORS.get(op, rf"\operatorname{{{op}}}")
+    return rf"{operator}\left({', '.join(map(part, args))}\right)"
