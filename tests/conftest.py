@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import pytest
+
+pytest_plugins = ["pytester"]
+
+
+@pytest.fixture
+def reference():
+    """Published data sets that belong to others, and so lie beside the checkout, not in it."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "reference"
+    if not folder.is_dir():
+        pytest.skip("the reference data sets are not beside the checkout, in ../shared/reference")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    """Keeps the work that runs save out of the user's own cache."""
+    monkeypatch.setenv("THEOREMS_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))

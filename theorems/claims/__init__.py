@@ -1,0 +1,1 @@
+"""Plain records: claims, theorems, derivation steps, figures and results."""

@@ -1,0 +1,125 @@
+"""The outcome of a check, as plain data. docs/results.md describes its JSON form."""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+import numpy as np
+
+from .table import Table
+
+FORMAT = 1
+Verdict = Literal["proved", "supported", "refuted", "contradicted", "inconclusive", "error"]
+HOLDS = ("proved", "supported")
+REJECTED = ("refuted", "contradicted")
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    label: str  # may be empty
+    formula: str
+    verdict: Verdict
+    reason: str
+    witness: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Tightness:
+    """The closest approach: the smaller side over the larger if both are positive, else the gap.
+
+    With a free constant it is the constant needed so far, and for an equality the gap.
+    """
+
+    kind: Literal["ratio", "gap", "constant"]
+    value: float
+    case: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    id: str
+    verdict: Verdict
+    reason: str
+    witness: dict[str, Any] | None = None
+    formula: str = ""
+    title: str = ""
+    description: str = ""
+    expect: Literal["supported", "rejected"] = "supported"
+    ranges: dict[str, str] = field(default_factory=dict)  # each parameter's, in words
+    given: list[str] = field(default_factory=list)
+    where: list[str] = field(default_factory=list)
+    constants: list[str] = field(default_factory=list)
+    tightness: Tightness | None = None
+    notes: list[str] = field(default_factory=list)  # what was searched, and what could be caught
+    cases: int = 0
+    draws: int = 0
+    rate: dict[str, Any] | None = None
+    near_misses: list[NearMiss] = field(default_factory=list)
+    derivation: dict[str, Any] | None = None
+    proof: dict[str, Any] | None = None
+    figures: list[dict[str, Any]] = field(default_factory=list)
+    traceback: str = ""
+    seed: int = 0
+    effort: str = "standard"
+    file: str | None = None  # None for the catalogue
+    command: str = ""  # repeats the run
+    replay_command: str = ""  # runs the witness's case alone
+    replay: dict[str, Any] | None = None  # what `theorems replay` needs
+
+    @property
+    def exit_code(self) -> int:
+        return exit_code([{"verdict": self.verdict, "expect": self.expect}])
+
+    def __bool__(self) -> bool:
+        """Whether the check came out as expected, so that `assert check(...)` can fail."""
+        return self.exit_code == 0
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(plain(self))
+
+    def __repr__(self) -> str:
+        return f"{self.verdict}  {self.id}  {self.formula}\n  {self.reason}"
+
+    def _repr_html_(self) -> str:
+        from theorems.reporting.notebook import result_html
+
+        return result_html(self.to_json())
+
+
+def exit_code(results: Iterable[Mapping[str, Any]]) -> int:
+    """Of results in their JSON form: an error (2) comes first, then 1, then 3, then 0."""
+    codes = {0}
+    for result in results:
+        expected = REJECTED if result.get("expect") == "rejected" else HOLDS
+        verdict = result["verdict"]
+        codes.add(0 if verdict in expected else {"error": 2, "inconclusive": 3}.get(verdict, 1))
+    return min(codes, key=(2, 1, 3, 0).index)
+
+
+def plain(value: Any) -> Any:
+    """`value` as strict JSON, where the numbers that it lacks are "inf", "-inf" and "nan"."""
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind in "biu" or (value.dtype == float and np.isfinite(value).all()):
+            return value.tolist()
+        value = value.astype(float).tolist() if value.dtype.kind == "f" else value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if value is None or isinstance(value, int | str):
+        return value
+    if isinstance(value, Table):
+        return value.name
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {item.name: plain(getattr(value, item.name)) for item in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted((plain(item) for item in value), key=str)
+    if isinstance(value, Fraction | complex | bytes):
+        return str(value)
+    # A repr may hold an address, which would differ between equal runs.
+    return getattr(value, "__name__", type(value).__name__)
