@@ -1,0 +1,53 @@
+"""Batches of designs and responses: their shapes, and their division among threads."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+import numpy as np
+
+from numerics.arrays import Array, InputError
+
+MAX_COLUMNS = 20_000  # a Gram matrix of this order takes 3.2 GB
+_WORK_PER_THREAD = 1_000_000  # in multiplications: less does not repay the start of a thread
+
+
+def batch_shape(A: Array, b: Array) -> tuple[int, ...]:
+    """The leading axes of designs `(..., n, p)` and responses `(..., n)`, broadcast together."""
+    n, p = A.shape[-2:]
+    if b.shape[-1] != n:
+        raise InputError(f"b must have one entry for each of the {n} rows of A, got {b.shape[-1]}")
+    if n == 0 or p == 0:
+        raise InputError(f"A must have at least one row and one column, got shape {A.shape}")
+    if min(n, p) > MAX_COLUMNS:
+        raise InputError(f"A may have at most {MAX_COLUMNS} rows or columns, got {n} by {p}")
+    if A.shape[:-2] == b.shape[:-1]:
+        return b.shape[:-1]
+    try:
+        return np.broadcast_shapes(A.shape[:-2], b.shape[:-1])
+    except ValueError:
+        raise InputError(
+            f"the leading axes of A and b must broadcast, got shapes {A.shape} and {b.shape}"
+        ) from None
+
+
+def flattened(array: Array, batch: tuple[int, ...], axes: int) -> Array:
+    """`array` with one leading axis for all of `batch`, contiguous and read-only.
+
+    numba compiles a kernel anew for each layout and for read-only arrays, so all get this form.
+    """
+    core = array.shape[-axes:]
+    flat = np.ascontiguousarray(np.broadcast_to(array, batch + core)).reshape(-1, *core)
+    flat.flags.writeable = False
+    return flat
+
+
+def in_threads(task: Callable[[slice], None], count: int, work: int) -> None:
+    """Run `task` on slices that divide `range(count)`, where each member costs about `work`."""
+    threads = min(numba.config.NUMBA_NUM_THREADS, count, count * work // _WORK_PER_THREAD)
+    if threads <= 1:
+        task(slice(0, count))
+        return
+    parts = [slice(count * k // threads, count * (k + 1) // threads) for k in range(threads)]
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(task, parts))

@@ -1,0 +1,120 @@
+"""Compiled kernels that form, factor and solve with a Gram matrix A'A.
+
+Rows are taken a block at a time and transposed, so that every inner loop is long and contiguous
+even when A has three columns. Only lower triangles are used.
+"""
+
+import llvmlite.binding
+import numpy as np
+from numba import types
+from numba.extending import get_cython_function_address
+from numpy.typing import NDArray
+
+from numerics.arrays import Array, compiled
+
+Integers = NDArray[np.int32]
+# Sums may be reordered, but NaN and infinity keep their meaning: they signal bad input.
+REORDER = {"reassoc", "contract"}
+_LIBRARY_FROM = 16  # with fewer columns, a call to BLAS costs more than its arithmetic
+
+
+def _routine(library: str, name: str, arguments: int) -> types.ExternalFunction:
+    """One of scipy's Fortran routines, linked by name so that its callers can be cached."""
+    address = get_cython_function_address(f"scipy.linalg.cython_{library}", name)
+    llvmlite.binding.add_symbol(f"estimators_{name}", address)
+    return types.ExternalFunction(f"estimators_{name}", types.void(*[types.voidptr] * arguments))
+
+
+_dsyrk = _routine("blas", "dsyrk", 10)
+_dpotrf = _routine("lapack", "dpotrf", 5)
+# Fortran takes every argument by address, and sees our lower triangle as its upper one.
+_UPPER = np.frombuffer(b"U", np.uint8)
+_TRANSPOSED = np.frombuffer(b"T", np.uint8)
+_ONE = np.ones(1)
+
+
+def block_length(n: int) -> int:
+    """The rows in a block: near-equal shares of n that fit the cache and fill vector registers."""
+    blocks = -(-n // 256)
+    return 16 * (-(-n // (16 * blocks)) | (blocks > 1))  # odd, since powers of 2 collide in cache
+
+
+@compiled(fastmath=REORDER)
+def add_gram(block: Array, gram: Array, integers: Integers) -> None:
+    """gram += block block'. `integers` is int32 workspace of length 3."""
+    p, length = block.shape
+    if p >= _LIBRARY_FROM:
+        integers[0], integers[1] = p, length
+        order, inner, one = integers.ctypes, integers[1:].ctypes, _ONE.ctypes
+        upper, transposed = _UPPER.ctypes, _TRANSPOSED.ctypes
+        _dsyrk(upper, transposed, order, inner, one, block.ctypes, inner, one, gram.ctypes, order)
+        return
+    for j in range(p):
+        for k in range(j + 1):
+            total = 0.0
+            for i in range(length):
+                total += block[j, i] * block[k, i]
+            gram[j, k] += total
+
+
+@compiled(error_model="numpy")
+def factor(gram: Array, p: int, work: Array, integers: Integers) -> float:
+    """Overwrite the leading p by p block of `gram` with its Cholesky factor L.
+
+    Returns an estimate of the norm of its inverse when scaled to a unit diagonal: about the squared
+    condition of A, whatever the units of its columns. It is infinite if the factorisation fails
+    or the entries are out of safe range. `work` is 2 by p.
+    """
+    for j in range(p):
+        if not 1e-200 < gram[j, j] < 1e200:
+            return np.inf
+        work[0, j] = np.sqrt(gram[j, j])
+    if p >= _LIBRARY_FROM:
+        integers[0], integers[1] = p, len(gram)
+        order, stride = integers.ctypes, integers[1:].ctypes
+        _dpotrf(_UPPER.ctypes, order, gram.ctypes, stride, integers[2:].ctypes)
+        if integers[2] != 0:
+            return np.inf
+    else:
+        for k in range(p):
+            for j in range(k, p):
+                rest = gram[j, k]
+                for i in range(k):
+                    rest -= gram[j, i] * gram[k, i]
+                if j == k and not rest > 0:
+                    return np.inf
+                gram[j, k] = np.sqrt(rest) if j == k else rest / gram[k, k]
+    # LINPACK's estimate: solve against the signs that make the solution grow.
+    y, before, after = work[1], 0.0, 0.0
+    for j in range(p):
+        known = 0.0
+        for i in range(j):
+            known += gram[j, i] * y[i]
+        y[j] = (work[0, j] + abs(known)) / gram[j, j] * (-1.0 if known > 0 else 1.0)
+        before += y[j] ** 2
+    _back_substitute(gram, y)
+    for j in range(p):
+        after += (y[j] * work[0, j]) ** 2
+    return after / before
+
+
+@compiled(error_model="numpy")
+def _back_substitute(L: Array, y: Array) -> None:
+    for j in range(len(y) - 1, -1, -1):
+        y[j] = known = y[j] / L[j, j]
+        for i in range(j):
+            y[i] -= L[j, i] * known
+
+
+@compiled(error_model="numpy")
+def solve(L: Array, g: Array) -> float:
+    """Overwrite g with (LL')^(-1) g, and return the inner product of the two."""
+    energy = 0.0
+    for j in range(len(g)):
+        rest = g[j]
+        for i in range(j):
+            rest -= L[j, i] * g[i]
+        g[j] = rest / L[j, j]
+        energy += g[j] ** 2
+    _back_substitute(L, g)
+    return energy

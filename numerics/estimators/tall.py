@@ -1,0 +1,95 @@
+"""The logistic estimate for very many rows, where a Hessian costs many passes over the data."""
+
+import numpy as np
+
+from numerics.arrays import Array, compiled
+from numerics.estimators.batches import in_threads
+from numerics.estimators.gram import REORDER
+from numerics.estimators.newton import block_loss, weigh
+
+_CHUNK = 4096  # rows summed apart, so that the total does not depend on the number of threads
+_BLOCK = 64  # rows that stay in the fastest cache between their two uses
+
+
+def sample_of_rows(n: int, p: int) -> np.ndarray | None:
+    """Rows on which to fit first, spread with no period, or None if there are too few to gain."""
+    size = max(n // 24, 100 * p, 2000)
+    if n < 6 * size:
+        return None
+    golden = (np.sqrt(5) - 1) / 2
+    return ((np.arange(size) + np.arange(size) ** 2 * golden % 1) * (n / size)).astype(np.int64)
+
+
+@compiled(fastmath=REORDER)
+def _sweep(A: Array, signs: Array, x: Array, first: int, sums: Array) -> None:
+    """Fill each row of `sums` with the gradient and the loss of one chunk, from chunk `first`."""
+    p = len(x)
+    margins, q, roots = np.zeros(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK)
+    for chunk in range(len(sums)):
+        begin, total = (first + chunk) * _CHUNK, sums[chunk]
+        for start in range(begin, min(begin + _CHUNK, len(A)), _BLOCK):
+            rows, labels = A[start : start + _BLOCK], signs[start : start + _BLOCK]
+            last = len(rows) - 1
+            # Four rows at a time share their loads of x and of the total.
+            for i in range(0, last + 1, 4):
+                a, b = rows[i], rows[min(i + 1, last)]
+                c, d = rows[min(i + 2, last)], rows[min(i + 3, last)]
+                s = t = u = v = 0.0
+                for j in range(p):
+                    s, t, u, v = s + a[j] * x[j], t + b[j] * x[j], u + c[j] * x[j], v + d[j] * x[j]
+                margins[i], margins[i + 1], margins[i + 2], margins[i + 3] = s, t, u, v
+            for i in range(last + 1):
+                margins[i] *= labels[i]
+            weigh(margins, q, roots)
+            total[p] += block_loss(margins, q, last + 1)
+            for i in range(last + 1):
+                q[i] *= labels[i]
+            for i in range(last + 1, _BLOCK):
+                q[i] = 0.0
+            for i in range(0, last + 1, 4):
+                a, b = rows[i], rows[min(i + 1, last)]
+                c, d = rows[min(i + 2, last)], rows[min(i + 3, last)]
+                s, t, u, v = q[i], q[i + 1], q[i + 2], q[i + 3]
+                for j in range(p):
+                    total[j] -= s * a[j] + t * b[j] + u * c[j] + v * d[j]
+
+
+def _gradient_and_loss(A: Array, signs: Array, x: Array) -> tuple[Array, float]:
+    sums = np.zeros((-(-len(A) // _CHUNK), len(x) + 1))
+    in_threads(lambda s: _sweep(A, signs, x, s.start, sums[s]), len(sums), _CHUNK * len(x))
+    total = sums.sum(axis=0)
+    return total[:-1], float(total[-1])
+
+
+def polish(A: Array, signs: Array, sample: Array, x: Array) -> tuple[Array, float] | None:
+    """The minimiser and its loss, by BFGS from the estimate x and the Hessian of `sample`.
+
+    A sample that no direction separates proves that the minimiser exists. Returns None if the
+    sample resembles the whole too little for quick convergence.
+    """
+    n, q, roots = len(A), np.empty(len(sample)), np.empty(len(sample))
+    weigh(sample @ x, q, roots)
+    weighted = sample * roots[:, None]
+    hessian = weighted.T @ weighted * (n / len(sample))
+    units = np.outer(*[np.sqrt(np.diag(hessian))] * 2)
+    inverse = np.linalg.inv(hessian / units) / units
+    gradient, loss = _gradient_and_loss(A, signs, x)
+    damping = 1.0
+    for _ in range(30):
+        if not (np.isfinite(loss) and np.isfinite(gradient).all()):
+            return None
+        step = -inverse @ gradient
+        if -gradient @ step <= 1e-20 * loss:  # the step moves a typical margin by about 1e-10
+            return x + step, loss
+        step *= damping
+        new_gradient, new_loss = _gradient_and_loss(A, signs, x + step)
+        if not new_loss <= loss + 1e-13 * n:
+            damping /= 4
+            continue
+        difference = new_gradient - gradient
+        curvature, image = step @ difference, inverse @ difference
+        if curvature > 0:
+            cross = np.outer(step, (1 + difference @ image / curvature) / 2 * step - image)
+            inverse += (cross + cross.T) / curvature
+        x, gradient, loss, damping = x + step, new_gradient, new_loss, 1.0
+    return None
