@@ -1,0 +1,6 @@
+from .box import Box as Box
+from .cascade import Cascade as Cascade
+from .common import Enclosure as Enclosure
+from .ellipsoid import Ellipsoid as Ellipsoid
+from .finite import FiniteSet as FiniteSet
+from .lipschitz import Lipschitz as Lipschitz

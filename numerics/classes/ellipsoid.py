@@ -1,0 +1,104 @@
+"""Ellipsoids in the trigonometric basis, in the norm of L_2[0, 1]: periodic Sobolev balls."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numerics import regression
+from numerics.arrays import Array, InputError
+
+from .common import Enclosure, between, columns, count, positive, sizes, unit_points
+
+
+@dataclass(frozen=True, eq=False)
+class Ellipsoid:
+    """The sums of c_k phi_k with the sum of (c_k / semi_axes_k)^2 at most 1.
+
+    The orthonormal phi_k are 1, sqrt(2) cos 2 pi x, sqrt(2) sin 2 pi x, sqrt(2) cos 4 pi x, ...
+    """
+
+    semi_axes: Array
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "semi_axes", sizes(self.semi_axes, "semi_axes"))
+
+    @classmethod
+    def sobolev(cls, r: float, terms: int, *, bound: float | None = None) -> "Ellipsoid":
+        """Semi-axes k^(-r) for k up to `terms`, scaled so that |f| <= bound if one is given."""
+        positive(r, "r")
+        unit = cls(np.arange(1.0, count(terms, "terms", 1, 2**24) + 1) ** -r)
+        return unit if bound is None else cls(unit.semi_axes * (bound / unit.bound))
+
+    @property
+    def bound(self) -> float:
+        """At least the uniform norm of every member; attained at 0 if the semi-axes decrease."""
+        s = self.semi_axes
+        pairs = np.maximum(s[1::2], np.append(s[2::2], 0.0)[: len(s) // 2])
+        return math.hypot(s[0], *(math.sqrt(2) * pairs))
+
+    def basis(self, x: ArrayLike) -> Array:
+        """phi_k(x), with k along a new last axis. A member's values are `basis(x) @ c`."""
+        terms = len(self.semi_axes)
+        angles = 2 * np.pi * unit_points(x)[..., None] * np.arange(1, terms // 2 + 1)
+        values = np.ones((*angles.shape[:-1], terms))
+        values[..., 1::2] = math.sqrt(2) * np.cos(angles)
+        values[..., 2::2] = math.sqrt(2) * np.sin(angles[..., : (terms - 1) // 2])
+        return values
+
+    def entropy(self, n: int) -> Enclosure:
+        """eps_n. The ends are within a factor sqrt(20).
+
+        Below, by volume: v_k = 2^(-n/k) (s_1 ... s_k)^(1/k) for every k. Above: disjoint balls of
+        radius p about points of the first k axes' section fit in it when enlarged by 1 + p/s_k.
+        So at most 2^n do if 1/p = 1/v_k - 1/s_k, and a maximal such family is a 2p-net of it.
+        """
+        s = np.sort(self.semi_axes)[::-1]
+        k = np.arange(1, len(s) + 1)
+        v = np.exp2((np.cumsum(np.log2(s)) - float(count(n, "n"))) / k)
+        useful = v < s
+        packing = v[useful] / (1 - v[useful] / s[useful])
+        return between(
+            v.max(), np.hypot(2 * packing, np.append(s[1:], 0)[useful]).min(initial=s[0])
+        )
+
+    def width(self, n: int) -> Enclosure:
+        """d_n, exactly: the (n + 1)-th longest semi-axis."""
+        exact = np.sort(self.semi_axes)[::-1][count(n, "n") :].max(initial=0.0)
+        return between(exact, exact)
+
+    def member(self, rng: np.random.Generator, x: ArrayLike) -> Array:
+        """The values at `x` of a random member of the boundary."""
+        direction = rng.standard_normal(len(self.semi_axes))
+        return self.basis(x) @ (self.semi_axes * direction / np.linalg.norm(direction))
+
+    def fit(self, x: ArrayLike, y: ArrayLike) -> Array:
+        """The values at `x` of a member nearest to `y` in least squares."""
+        return regression.ellipsoid_least_squares(self.basis(x), y, semi_axes=self.semi_axes).fitted
+
+    def supremum(self, x: ArrayLike, quadratic: ArrayLike, linear: ArrayLike = 0.0) -> Enclosure:
+        """The supremum over the class of the sum of quadratic_i f(x_i)^2 + linear_i f(x_i).
+
+        This is a trust-region problem, which has no duality gap: a multiplier gives the upper
+        end, and the member that it suggests the lower.
+        """
+        if len(self.semi_axes) > 4096:
+            raise InputError(f"supremum takes at most 4096 semi-axes, got {len(self.semi_axes)}")
+        points, a, l = columns(x, quadratic=quadratic, linear=linear)
+        axes = self.basis(points) * self.semi_axes
+        curvatures, rotation = np.linalg.eigh(axes.T @ (a[:, None] * axes))
+        slopes = np.abs(l @ axes @ rotation) / 2
+        floor = max(curvatures[-1], 0.0)
+        gaps, low, high = floor - curvatures, 0.0, math.hypot(*slopes)
+        if high == 0:
+            return between(floor, floor)
+        for _ in range(60):
+            middle = (low + high) / 2
+            inside = np.linalg.norm(slopes / (gaps + middle)) <= 1
+            low, high = (low, middle) if inside else (middle, high)
+        c = slopes / (gaps + high)
+        upper = floor + high + slopes @ c
+        if floor > 0:  # The maximum is on the boundary, even if the top direction has no slope.
+            c[-1] = math.sqrt(max(1 - c[:-1] @ c[:-1], 0.0))
+        return between(curvatures @ c**2 + 2 * slopes @ c, upper)
