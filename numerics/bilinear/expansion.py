@@ -1,0 +1,116 @@
+"""Schmidt's expansion f(x, y) = sum of s_j phi_j(x) psi_j(y), of a matrix or a kernel."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numerics.arrays import Array, InputError, finite_array
+from numerics.bilinear.galerkin import Kernel, galerkin
+from numerics.bilinear.legendre import basis
+
+MIN_TOLERANCE = 1e-12
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """The leading terms of a matrix. Past its smaller side, values and vectors are zero."""
+
+    singular_values: Array  # (..., terms), largest first
+    errors: Array  # (..., terms + 1): the least error with 0, 1, ..., terms products
+    _matrix: Array = field(repr=False)
+
+    @property
+    def left(self) -> Array:
+        """The phi_j, as columns."""
+        return self._vectors[0]
+
+    @property
+    def right(self) -> Array:
+        """The psi_j, as columns."""
+        return self._vectors[1]
+
+    @cached_property
+    def _vectors(self) -> tuple[Array, Array]:
+        # On demand, since they cost several times as much as the values.
+        left, _, right = np.linalg.svd(self._matrix, full_matrices=False)
+        terms = self.singular_values.shape[-1]
+        return _leading(left, terms), _leading(right.mT, terms)
+
+
+@dataclass(frozen=True)
+class KernelExpansion(Expansion):
+    """`left` and `right` hold coefficients in the Legendre basis that is orthonormal on [0, 1]."""
+
+    accuracy: float  # an estimate, from above, of the largest error in a singular value
+
+    def left_at(self, x: ArrayLike) -> Array:
+        """The phi_j(x), along a new last axis."""
+        return _evaluate(self.left, x)
+
+    def right_at(self, y: ArrayLike) -> Array:
+        """The psi_j(y), along a new last axis."""
+        return _evaluate(self.right, y)
+
+
+def schmidt(kernel: ArrayLike | Kernel, terms: int, *, tolerance: float = 1e-10) -> Expansion:
+    """The first `terms` terms of the expansion of a matrix, a stack of them, or a function.
+
+    A function takes two arrays of points of [0, 1], and gives a `KernelExpansion` in L_2 of the
+    unit square. It may jump or bend on the diagonal. Its singular values are within `tolerance`
+    times the largest; a function too rough for that is refused.
+    """
+    if callable(kernel):
+        return expand_kernel(kernel, terms, tolerance=tolerance)
+    require_terms(terms)
+    scale, matrix = scaled_matrix(kernel)
+    values = np.linalg.svd(matrix, compute_uv=False)
+    values, errors = _leading(values, terms), _leading(_tails(values, 0), terms + 1)
+    return Expansion(values * scale[..., None], errors * scale[..., None], matrix)
+
+
+def expand_kernel(kernel: Kernel, terms: int, *, tolerance: float = 1e-10) -> KernelExpansion:
+    """`schmidt`, for a function."""
+    require_terms(terms)
+    if not MIN_TOLERANCE <= tolerance < 1:
+        raise InputError(f"tolerance must lie in [{MIN_TOLERANCE}, 1), got {tolerance}")
+    found = galerkin(kernel, terms, tolerance)
+    values = found.singular_values[:terms] * found.scale
+    errors = _tails(found.singular_values, found.outside)[: terms + 1] * found.scale
+    return KernelExpansion(values, errors, found.matrix, float(found.accuracy * found.scale))
+
+
+def require_terms(terms: object) -> None:
+    if not isinstance(terms, Integral) or terms < 1:
+        raise InputError(f"terms must be a whole number, at least 1, got {terms!r}")
+
+
+def scaled_matrix(values: ArrayLike) -> tuple[Array, Array]:
+    """A power of two, and the matrix divided by it, so that squares neither overflow nor vanish."""
+    matrix = finite_array(values, "the matrix", min_axes=2)
+    if 0 in matrix.shape[-2:]:
+        raise InputError(f"the matrix must have a row and a column, got shape {matrix.shape}")
+    scale = np.asarray(np.ldexp(0.5, np.frexp(np.abs(matrix).max(axis=(-2, -1)))[1]))
+    return scale, matrix / scale[..., None, None]
+
+
+def _tails(values: Array, outside: float) -> Array:
+    """(outside^2 + sum of s_j^2 over j > m)^(1/2) for each m, summed from the small end."""
+    extended = np.concatenate([values, np.full((*values.shape[:-1], 1), outside)], axis=-1)
+    return np.hypot.accumulate(extended[..., ::-1], axis=-1)[..., ::-1]
+
+
+def _leading(array: Array, count: int) -> Array:
+    """The first `count` entries along the last axis, padded with zeros."""
+    result = np.zeros((*array.shape[:-1], count))
+    result[..., : array.shape[-1]] = array[..., :count]
+    return result
+
+
+def _evaluate(coefficients: Array, points: ArrayLike) -> Array:
+    x = finite_array(points, "the points")
+    if ((x < 0) | (x > 1)).any():
+        raise InputError(f"the points must lie in [0, 1], but reach from {x.min()} to {x.max()}")
+    return basis(x, len(coefficients)) @ coefficients

@@ -1,0 +1,75 @@
+"""Approximations of a matrix by sums of products that use no singular value decomposition."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numerics.arrays import Array, InputError
+from numerics.bilinear.expansion import require_terms, scaled_matrix
+
+
+@dataclass(frozen=True)
+class Factors:
+    """The approximant left @ right.T, and its distance from the matrix, measured entry by entry."""
+
+    left: Array
+    right: Array
+    error: float
+
+
+def norm(values: Array) -> float:
+    """The Euclidean norm of all the entries, at any scale."""
+    peak = np.abs(values).max(initial=0)
+    return float(peak * np.linalg.norm(values / peak)) if peak else 0.0
+
+
+def alternating_least_squares(
+    matrix: ArrayLike, terms: int, rng: np.random.Generator, *, sweeps: int = 30
+) -> Factors:
+    """From a random start, fit each factor in turn by least squares with the other held."""
+    scale, f = single_matrix(matrix, terms)
+    right = rng.standard_normal((f.shape[1], min(terms, *f.shape)))
+    left = np.linalg.qr(f @ right).Q
+    for _ in range(sweeps):
+        left = np.linalg.qr(f @ np.linalg.qr(f.T @ left).Q).Q
+    return _factors(scale, f, left, f.T @ left)
+
+
+def cross_approximation(matrix: ArrayLike, terms: int) -> Factors:
+    """Gaussian elimination: remove the row and column through the largest entry, and repeat."""
+    scale, f = single_matrix(matrix, terms)
+    left, right = np.zeros((f.shape[0], terms)), np.zeros((f.shape[1], terms))
+    residual = f.copy()
+    for k in range(terms):
+        i, j = np.unravel_index(np.abs(residual).argmax(), f.shape)
+        if residual[i, j] == 0:
+            break
+        left[:, k], right[:, k] = residual[:, j] / residual[i, j], residual[i]
+        residual -= np.outer(left[:, k], right[:, k])
+    return _factors(scale, f, left, right)
+
+
+def perturbed_factors(
+    matrix: ArrayLike, left: Array, rng: np.random.Generator, *, size: float
+) -> Factors:
+    """Move each column of `left` at random by `size` of its length, and fit the other factor."""
+    scale, f = single_matrix(matrix, left.shape[1])
+    if len(left) != len(f):
+        raise InputError(f"left must have the matrix's {len(f)} rows, got {len(left)}")
+    step = rng.standard_normal(left.shape)
+    step *= size * np.linalg.norm(left, axis=0) / np.linalg.norm(step, axis=0)
+    moved = np.linalg.qr(left + step).Q
+    return _factors(scale, f, moved, f.T @ moved)
+
+
+def single_matrix(matrix: ArrayLike, terms: int) -> tuple[float, Array]:
+    require_terms(terms)
+    scale, f = scaled_matrix(matrix)
+    if f.ndim != 2:
+        raise InputError(f"the matrix must have two axes, got shape {f.shape}")
+    return float(scale), f
+
+
+def _factors(scale: float, f: Array, left: Array, right: Array) -> Factors:
+    return Factors(left, right * scale, norm(f - left @ right.T) * scale)

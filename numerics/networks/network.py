@@ -1,0 +1,108 @@
+"""The network g(x) = <c, y_n>, where y_0 = x and y_k = h(A_k y_(k-1) + b_k)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numerics.arrays import Array, InputError, finite_array
+from numerics.networks.sampling import checked_points
+
+
+class Activation(NamedTuple):
+    value: Callable[[Array], Array]
+    slope: Callable[[Array], Array]  # from the value, which back-propagation has at hand
+
+
+ACTIVATIONS = {
+    "relu": Activation(lambda t: np.maximum(t, 0), np.sign),
+    "sigmoid": Activation(lambda t: np.exp(-np.logaddexp(0, -t)), lambda h: h * (1 - h)),
+    "identity": Activation(lambda t: t, np.ones_like),
+}
+
+
+def activation_named(name: str) -> Activation:
+    if name not in ACTIVATIONS:
+        raise InputError(f"activation must be one of {', '.join(ACTIVATIONS)}, got {name!r}")
+    return ACTIVATIONS[name]
+
+
+@dataclass(frozen=True)
+class Network:
+    """The matrices A_k, the biases b_k, the output vector c, and the name of h."""
+
+    matrices: tuple[Array, ...]
+    biases: tuple[Array, ...]
+    output: Array
+    activation: str = "relu"
+
+    def __post_init__(self) -> None:
+        activation_named(self.activation)
+        for name in ("matrices", "biases"):
+            arrays = tuple(finite_array(array, name) for array in getattr(self, name))
+            object.__setattr__(self, name, arrays)
+        object.__setattr__(self, "output", finite_array(self.output, "output"))
+        shapes = [A.shape for A in self.matrices]
+        vectors = [vector.shape for vector in (*self.biases, self.output)]
+        if not (
+            shapes
+            and all(len(shape) == 2 for shape in shapes)
+            and [shape[1] for shape in shapes[1:]] == [shape[0] for shape in shapes[:-1]]
+            and vectors == [shape[:1] for shape in (*shapes, shapes[-1])]
+        ):
+            raise InputError(
+                "each layer needs a matrix (its width, the width before) and a bias of its width, "
+                f"and the output the last width; got matrices {shapes}, biases {vectors[:-1]}, "
+                f"output {vectors[-1]}"
+            )
+
+    def __call__(self, x: ArrayLike) -> Array:
+        """The values at the rows of x."""
+        y = checked_points(x, self.matrices[0].shape[1])
+        for k in range(len(self.matrices)):
+            y = self.layer(k, y)
+        return y @ self.output
+
+    def layer(self, k: int, inputs: Array) -> Array:
+        """Layer k, counted from 0, applied to each row."""
+        return ACTIVATIONS[self.activation].value(inputs @ self.matrices[k].T + self.biases[k])
+
+    @property
+    def parameters(self) -> Array:
+        """All the parameters in one vector: the matrices, then the biases, then the output."""
+        return np.concatenate([array.ravel() for array in self._arrays])
+
+    def with_parameters(self, parameters: Array) -> "Network":
+        """The network of the same shape at another point of the manifold."""
+        ends = np.cumsum([array.size for array in self._arrays])
+        if np.shape(parameters) != (ends[-1],):
+            raise InputError(f"expected {ends[-1]} parameters, got shape {np.shape(parameters)}")
+        parts = zip(np.split(parameters, ends[:-1]), self._arrays, strict=True)
+        *layers, output = (part.reshape(array.shape) for part, array in parts)
+        depth = len(self.matrices)
+        return replace(
+            self, matrices=tuple(layers[:depth]), biases=tuple(layers[depth:]), output=output
+        )
+
+    @property
+    def _arrays(self) -> tuple[Array, ...]:
+        return (*self.matrices, *self.biases, self.output)
+
+
+def random_network(
+    rng: np.random.Generator, *, dimension: int, width: int, depth: int, activation: str = "relu"
+) -> Network:
+    """Gaussian parameters, scaled so that the signal keeps its size from layer to layer."""
+    if min(dimension, width, depth) < 1:
+        raise InputError(
+            f"dimension, width and depth must be at least 1, got {dimension}, {width}, {depth}"
+        )
+    inputs = [dimension] + [width] * (depth - 1)
+    return Network(
+        tuple(rng.normal(0, np.sqrt(2 / count), (width, count)) for count in inputs),
+        tuple(rng.normal(0, 0.5, width) for _ in inputs),
+        rng.normal(0, np.sqrt(1 / width), width),
+        activation,
+    )

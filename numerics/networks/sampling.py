@@ -1,0 +1,58 @@
+"""Weighted samples: data, or quadrature rules that stand for a measure."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numerics.arrays import Array, InputError, finite_array
+
+MAX_NODES = 10**7
+
+
+def checked_points(x: ArrayLike, dimension: int | None = None) -> Array:
+    """Points as rows. A plain vector is a list of points on the line."""
+    points = finite_array(x, "x", min_axes=1)
+    if points.ndim == 1:
+        points = points[:, None]
+    if dimension is not None and points.shape[-1] != dimension:
+        raise InputError(
+            f"x must have a row for each point and {dimension} columns, got shape {np.shape(x)}"
+        )
+    return points
+
+
+def checked_sample(
+    x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None
+) -> tuple[Array, Array, Array]:
+    """The points, the values, and weights that sum to 1."""
+    points, values = checked_points(x), finite_array(y, "y")
+    if points.ndim != 2 or not points.size or values.shape != points.shape[:1]:
+        raise InputError(
+            "x must have shape (n, d) and y shape (n,), with n and d at least 1; "
+            f"got {points.shape} and {values.shape}"
+        )
+    mass = np.ones(len(values)) if weights is None else finite_array(weights, "weights")
+    if mass.shape != values.shape:
+        raise InputError(f"weights must have shape {values.shape}, got {mass.shape}")
+    if mass.min() <= 0:
+        raise InputError(f"weights must be positive, got {mass.min()}")
+    return points, values, mass / mass.sum()
+
+
+def gaussian_rule(dimension: int, nodes: int) -> tuple[Array, Array]:
+    """Points and weights for N(0, I), exact up to degree 2*nodes - 1 in each variable."""
+    return _product(*np.polynomial.hermite_e.hermegauss(nodes), dimension)
+
+
+def cube_rule(dimension: int, nodes: int) -> tuple[Array, Array]:
+    """The same for the uniform distribution on [-1, 1]^dimension."""
+    return _product(*np.polynomial.legendre.leggauss(nodes), dimension)
+
+
+def _product(nodes: Array, weights: Array, dimension: int) -> tuple[Array, Array]:
+    if dimension < 1 or len(nodes) ** dimension > MAX_NODES:
+        raise InputError(
+            f"a rule needs dimension >= 1 and at most {MAX_NODES:,} points, "
+            f"got {len(nodes)}^{dimension}"
+        )
+    index = np.indices((len(nodes),) * dimension).reshape(dimension, -1).T
+    return nodes[index], (weights / weights.sum())[index].prod(axis=1)

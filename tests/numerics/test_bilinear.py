@@ -1,0 +1,190 @@
+import math
+
+import mpmath
+import numpy as np
+import pytest
+from scipy.optimize import brentq
+
+from numerics import InputError, bilinear, samples, schmidt
+from numerics.bilinear.legendre import basis, gauss, triangle_integrals
+
+KNOWN = {
+    "motion": (np.minimum, lambda j: ((j - 0.5) * np.pi) ** -2, 1 / 6),
+    "bridge": (lambda x, y: np.minimum(x, y) - x * y, lambda j: (j * np.pi) ** -2.0, 1 / 90),
+    "integration": (lambda x, y: y <= x, lambda j: 1 / ((j - 0.5) * np.pi), 1 / 2),
+}
+
+
+@pytest.mark.parametrize("terms", [1, 2, 7, 50, 120])
+@pytest.mark.parametrize("name", KNOWN)
+def test_known_kernels(name, terms):
+    kernel, law, squared_norm = KNOWN[name]
+    exact = law(np.arange(1, terms + 1))
+    found = schmidt(kernel, terms)
+    np.testing.assert_allclose(found.singular_values, exact, rtol=1e-10)
+    assert np.abs(found.singular_values - exact).max() <= found.accuracy <= 1e-10 * exact[0]
+    tails = [squared_norm - math.fsum(exact[:m] ** 2) for m in range(terms + 1)]
+    np.testing.assert_allclose(found.errors**2, tails, rtol=0, atol=1e-13 * squared_norm)
+
+
+@pytest.mark.parametrize("rate", [1, 30, 300])
+def test_exponential_kernel_against_its_characteristic_equation(rate):
+    def equation(w, j):
+        return w - 2 * np.arctan(rate / w) - j * np.pi
+
+    w = np.array([brentq(equation, 1e-9, 100, args=(j,), xtol=1e-14) for j in range(8)])
+    found = schmidt(lambda x, y: np.exp(-rate * np.abs(x - y)), 8)
+    np.testing.assert_allclose(found.singular_values, 2 * rate / (rate**2 + w**2), rtol=1e-10)
+
+
+def test_singular_functions_of_integration_are_sines_and_cosines():
+    found = bilinear.expand_kernel(lambda x, y: y <= x, 4)
+    x = np.linspace(0, 1, 9)
+    angles = np.outer(x, (np.arange(4) + 0.5) * np.pi)
+    products = found.left_at(x)[:, None] * found.right_at(x)
+    np.testing.assert_allclose(products, 2 * np.sin(angles)[:, None] * np.cos(angles), atol=1e-5)
+    with pytest.raises(InputError, match=r"\[0, 1\]"):
+        found.left_at(1.5)
+
+
+def test_a_faint_high_frequency_term_is_not_overlooked():
+    found = schmidt(lambda x, y: 1 + 1e-6 * np.cos(24 * np.pi * x) * np.sin(30 * np.pi * y), 3)
+    np.testing.assert_allclose(found.singular_values, [1, 5e-7, 0], atol=1e-12)
+
+
+@pytest.mark.parametrize("scale", [0, 1e-250, 1e250])
+def test_kernels_of_any_scale(scale):
+    found = schmidt(lambda x, y: scale * np.minimum(x, y), 1)
+    assert found.singular_values[0] == pytest.approx(scale * 4 / np.pi**2, rel=1e-12, abs=0)
+    assert found.errors[0] == pytest.approx(scale / np.sqrt(6), rel=1e-12, abs=0)
+
+
+ROUGH = {
+    "jump across the diagonal": (lambda x, y: x + y < 1, [2 / np.pi, 2 / (3 * np.pi)], 3e-2),
+    "block": (lambda x, y: (x < 0.3) * (y < 0.7), [np.sqrt(0.21)], 3e-2),
+    "kink across the diagonal": (lambda x, y: np.minimum(x, 1 - y), [4 / np.pi**2], 1e-5),
+    "root": (lambda x, y: np.sqrt(x * y), [0.5, 0], 1e-4),
+}
+
+
+@pytest.mark.parametrize("name", ROUGH)
+def test_a_rough_kernel_meets_a_loose_tolerance_and_says_how_well(name):
+    kernel, exact, tolerance = ROUGH[name]
+    found = schmidt(kernel, len(exact), tolerance=tolerance)
+    assert np.abs(found.singular_values - exact).max() <= found.accuracy <= tolerance * exact[0]
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        lambda x, y: x + y < 1,
+        lambda x, y: np.log(np.abs(x - y)),
+        lambda x, y: np.cos(3000 * x) * np.cos(3000 * y),
+        lambda x, y: 1 + np.exp(-((x - 0.3) ** 2 + (y - 0.6) ** 2) / 2e-6) * 1e3,
+    ],
+)
+def test_a_kernel_that_cannot_be_resolved_is_refused(kernel):
+    with pytest.raises(InputError, match="cannot be resolved to tolerance=1e-10"):
+        schmidt(kernel, 3)
+
+
+def test_triangle_integrals_against_plain_quadrature():
+    coefficients = np.random.default_rng(0).standard_normal((1, 11, 19))
+    x, w = gauss(80)
+    values = basis(x, 11) @ coefficients[0] @ basis(x, 19).T * np.outer(x * w, w)
+    plain = np.einsum("ab,ai,abj->ij", values, basis(x, 30), basis(np.outer(x, x), 30))
+    np.testing.assert_allclose(triangle_integrals(coefficients, 30)[0], plain, atol=1e-12)
+
+
+def test_matrix_against_mpmath():
+    matrix = np.random.default_rng(1).standard_normal((5, 7))
+    with mpmath.workdps(30):
+        exact = np.array(mpmath.svd_r(mpmath.matrix(matrix), compute_uv=False), dtype=float)
+    found = schmidt(matrix, 3)
+    np.testing.assert_allclose(found.singular_values, exact.ravel()[:3], rtol=1e-14)
+    approximant = found.left * found.singular_values @ found.right.T
+    assert np.linalg.norm(matrix - approximant) == pytest.approx(found.errors[3], rel=1e-13)
+
+
+def test_a_small_singular_value_survives():
+    matrix = [[1, 1], [1e-10, 0], [0, 1e-10]]
+    np.testing.assert_allclose(schmidt(matrix, 2).singular_values, [2**0.5, 1e-10], rtol=1e-12)
+    assert schmidt(matrix, 1).errors[1] == pytest.approx(1e-10, rel=1e-12, abs=0)
+    greedy = bilinear.rank_one_greedy(matrix, 1)
+    assert greedy.residual_norms[1] == pytest.approx(1e-10, rel=1e-9, abs=0)
+
+
+def test_batches_of_any_scale_and_more_terms_than_the_rank():
+    scales = np.array([[1e-300], [1], [1e300]])
+    found = schmidt(scales[..., None] * np.diag([3.0, -4.0]), 3)
+    np.testing.assert_allclose(found.singular_values, scales * [4, 3, 0], rtol=1e-15)
+    np.testing.assert_allclose(found.errors, scales * [5, 3, 0, 0], rtol=1e-15)
+    assert found.left.shape == found.right.shape == (3, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "terms", "message"),
+    [
+        ([[2, 1], [np.nan, 3]], 1, "row 2, column 1"),
+        ([[2, 1], [np.inf, 3]], 1, "row 2, column 1"),
+        ([1, 2], 1, "at least 2 axes"),
+        (np.zeros((0, 3)), 1, "a row and a column"),
+        (np.eye(2), 0, "at least 1, got 0"),
+        (np.eye(2), 1.5, "whole number"),
+        (np.minimum, 501, "at most 500"),
+        (min, 2, "must take two arrays"),
+        (lambda x, y: np.sqrt(x - y), 2, "is nan at x ="),
+        (lambda x, y: x[0], 2, "one value for each point"),
+        (lambda x, y: np.exp(1j * x * y), 2, "complex"),
+    ],
+)
+def test_bad_input(kernel, terms, message):
+    with pytest.raises(InputError, match=message):
+        schmidt(kernel, terms)
+
+
+def planted(values, rows, columns):
+    rng = np.random.default_rng(2)
+    u, v = (np.linalg.qr(rng.standard_normal((n, len(values)))).Q for n in (rows, columns))
+    return u * values @ v.T
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
+@pytest.mark.parametrize("values", [[4, 3, 2, 1], [1, 1, 1, 1], [1 + 1e-7, 1, 1 - 1e-7, 0.5]])
+def test_pure_greedy_leaves_the_planted_tail(values, scale):
+    found = bilinear.rank_one_greedy(scale * planted(values, 6, 9), 5)
+    tails = [np.linalg.norm(values[m:]) for m in range(6)]
+    np.testing.assert_allclose(found.residual_norms / scale, tails, atol=1e-13)
+
+
+def test_rivals_use_no_svd_and_come_close(monkeypatch):
+    matrix, rng = planted([8, 4, 2, 1], 9, 6), np.random.default_rng(3)
+    monkeypatch.delattr(np.linalg, "svd")
+    best = np.sqrt(5)
+    fit = bilinear.alternating_least_squares(matrix, 2, rng)
+    assert fit.error == pytest.approx(best, rel=1e-12)
+    assert np.linalg.norm(matrix - fit.left @ fit.right.T) == pytest.approx(fit.error)
+    assert best < bilinear.perturbed_factors(matrix, fit.left, rng, size=1e-3).error < best + 1e-4
+    assert best < bilinear.cross_approximation(matrix, 2).error < 3 * best
+    assert bilinear.cross_approximation(matrix, 4).error < 1e-13
+    assert bilinear.rank_one_greedy(matrix, 2).residual_norms[2] == pytest.approx(best)
+
+
+def test_rivals_on_the_zero_matrix():
+    zero = np.zeros((3, 2))
+    assert bilinear.cross_approximation(zero, 5).error == 0
+    assert bilinear.alternating_least_squares(zero, 5, np.random.default_rng(0)).error == 0
+    assert not bilinear.rank_one_greedy(zero, 5).residual_norms.any()
+
+
+def test_trilinear_step_on_the_w_tensor_has_its_known_gain():
+    tensor = np.zeros((2, 2, 2))
+    tensor[1, 0, 0] = tensor[0, 1, 0] = tensor[0, 0, 1] = 1
+    found = bilinear.trilinear_greedy(tensor, 1)
+    assert found.residual_norms[1] == pytest.approx(np.sqrt(3 - 4 / 3), rel=1e-13)
+
+
+def test_samples_are_the_measurements_that_matplotlib_documents():
+    assert samples.eeg().shape == (800, 4)
+    heights = samples.elevation()
+    assert (heights.shape, heights.min(), heights.max()) == ((344, 403), 236, 1076)
