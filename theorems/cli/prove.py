@@ -1,0 +1,52 @@
+"""`theorems prove`."""
+
+import json
+
+import click
+
+_EXIT_CODES = {"proved": 0, "refuted": 1, "inconclusive": 3}
+# A statement may start with a minus sign, and -h would swallow the h of "-tanh(x) <= 1".
+_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+@click.command("prove", context_settings=_SETTINGS)
+@click.argument("words", metavar="STATEMENT", nargs=-1, required=True)
+@click.option("--given", multiple=True, metavar="CONDITION", help="A condition; may be repeated.")
+@click.option("--integer", multiple=True, metavar="NAME", help="An integer; may be repeated.")
+@click.option("--budget", type=click.IntRange(min=1), help="Units of work; 60000 by default.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--latex", is_flag=True, help="Print the proof as LaTeX.")
+@click.pass_context
+def command(
+    ctx: click.Context,
+    words: tuple[str, ...],
+    given: tuple[str, ...],
+    integer: tuple[str, ...],
+    budget: int | None,
+    as_json: bool,
+    latex: bool,
+) -> None:
+    """Prove an inequality or identity, or find an exact counterexample.
+
+    Example: theorems prove "log(1 + x) <= x" --given "x > -1"
+
+    Exits with 0 if proved, 1 if refuted, 3 if inconclusive and 2 on bad input.
+    """
+    for word in words:
+        if word.startswith("--") and word[2:].partition("=")[0].isalpha():
+            options = [name for parameter in command.params for name in parameter.opts]
+            raise click.NoSuchOption(word, possibilities=[o for o in options if o[:3] == word[:3]])
+    if len(words) > 1:
+        raise click.UsageError("give one statement, in quotes, and each condition after --given")
+    if as_json and latex:
+        raise click.UsageError("choose --json or --latex; the JSON holds each step's LaTeX")
+
+    from theorems.proving import DEFAULT_BUDGET, prove
+
+    proof = prove(words[0], given=given, integers=integer, budget=budget or DEFAULT_BUDGET)
+    if as_json:
+        result = {"id": "prove", **proof.to_json()}
+        click.echo(json.dumps({"format": 1, "results": [result]}, indent=2))
+    else:
+        click.echo(proof.to_latex() if latex else str(proof))
+    ctx.exit(_EXIT_CODES[proof.verdict])

@@ -1,0 +1,5 @@
+"""A formula to a proof, or to an exact counterexample."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,184 @@
+"""A formula as typed, at one rational point: exactly where possible, else in an Arb ball."""
+
+import operator
+from collections.abc import Mapping
+from functools import lru_cache, reduce
+from typing import Any
+
+from flint import arb, fmpq, fmpz
+
+from theorems.formulas import Node, tree
+
+Point = Mapping[str, fmpq]
+Value = Any  # an fmpq, or an arb that contains the true value
+
+MAX_TERMS = 400  # of a sum or product at one point, nested ones included
+_MAX_BITS = 20_000  # past this, an exact number gives way to a ball
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "neg": operator.neg}
+_RANGES = {
+    **dict.fromkeys(("log", "log2", "log10", "loggamma"), (0, None, False)),
+    **dict.fromkeys(("asin", "acos"), (-1, 1, True)),
+    "acosh": (1, None, True),
+    "atanh": (-1, 1, False),
+}
+SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
+
+
+class Undefined(Exception):
+    """The formula certainly has no value at this point."""
+
+
+class Unsure(Exception):
+    """The working precision does not settle the matter."""
+
+
+def rational(node: Node) -> fmpq:
+    """The value of a formula that is plainly a rational number."""
+    result = None if node.names() else value(node, {})
+    if not isinstance(result, fmpq):
+        raise Unsure
+    return result
+
+
+def sign(x: Value) -> int:
+    if x > 0:
+        return 1
+    if x < 0:
+        return -1
+    if x == 0:
+        return 0
+    raise Unsure
+
+
+def exact(x: arb) -> fmpq:
+    """The centre of a ball."""
+    mantissa, exponent = x.mid().man_exp()
+    if abs(exponent) > _MAX_BITS:
+        raise Unsure
+    return fmpq(mantissa) * fmpq(2) ** int(exponent)
+
+
+def value(node: Node, point: Point, terms: int = MAX_TERMS) -> Value:
+    op = node.op
+    if op == "name":
+        return point[node.text]
+    if op == "number":
+        return _number(node)
+    if op in tree.BINDERS:
+        return _reduced(node, point, terms)
+    args = [value(arg, point, terms) for arg in node.args]
+    result = _ARITHMETIC[op](*args) if op in _ARITHMETIC else _apply(op, *args)
+    if isinstance(result, arb):
+        if not result.is_finite():
+            raise Unsure
+        small = result.is_exact() and abs(result.man_exp()[1]) < 1000
+        return exact(result) if small else result
+    return result if result.height_bits() < _MAX_BITS else arb(result)
+
+
+@lru_cache(maxsize=1024)
+def _number(node: Node) -> fmpq:
+    return fmpq(*node.number.as_integer_ratio())
+
+
+def _reduced(node: Node, point: Point, terms: int) -> Value:
+    term, index, first, last = node.args
+    low, high = (
+        value(Node(f, (end,)), point, terms) for f, end in (("ceil", first), ("floor", last))
+    )
+    if not isinstance(high - low, fmpq) or high - low >= terms:
+        raise Unsure
+    count = max(int((high - low).p) + 1, 0)
+    values = (value(term, {**point, index.text: low + k}, terms // count) for k in range(count))
+    if node.op == "sum":
+        return sum(values, fmpq(0))
+    return reduce(operator.mul, values, fmpq(1))
+
+
+def _apply(op: str, *args: Value) -> Value:
+    if not args:
+        return arb.pi() if op == "pi" else arb.const_e()
+    x = args[0]
+    if op == "/":
+        if sign(args[1]) == 0:
+            raise Undefined
+        return x / args[1]
+    if op in ("^", "sqrt"):
+        return _power(x, args[1] if op == "^" else fmpq(1, 2))
+    if op in ("min", "max"):
+        return reduce(lambda a, b: _extreme(op, a, b), args)
+    if op == "abs":
+        return abs(x)
+    if op == "sign":
+        return fmpq(sign(x))
+    if op in ("floor", "ceil"):
+        return fmpq(getattr(x, op)()) if isinstance(x, fmpq) else getattr(x, op)()
+    if op in ("gamma", "factorial"):
+        return _gamma(x + int(op == "factorial"))
+    if op == "binomial":
+        return _binomial(*args)
+    if op in _RANGES:
+        low, high, closed = _RANGES[op]
+        room = min(sign(x - low), 1 if high is None else sign(high - x))
+        if room < 0 or (room == 0 and not closed):
+            raise Undefined
+    if op in ("log2", "log10"):
+        return _logarithm(x, int(op[3:]))
+    return getattr(arb(x), "lgamma" if op == "loggamma" else op)()
+
+
+def _extreme(op: str, a: Value, b: Value) -> Value:
+    if a <= b or b <= a:
+        return a if (a <= b) == (op == "min") else b
+    return getattr(arb(a), op)(arb(b))
+
+
+def _logarithm(x: Value, base: int) -> Value:
+    ball = arb(x).log() / arb(base).log()
+    whole = ball.unique_fmpz() if isinstance(x, fmpq) else None
+    return fmpq(whole) if whole is not None and fmpq(base) ** int(whole) == x else ball
+
+
+def _power(x: Value, y: Value) -> Value:
+    is_rational = isinstance(y, fmpq)
+    if is_rational and y.q == 1 and 0 <= y <= 4:
+        return reduce(operator.mul, [x] * int(y.p), fmpq(1))
+    side = sign(x)
+    if side == 0:
+        if sign(y) < 0:
+            raise Undefined
+        return fmpq(int(sign(y) == 0))
+    if side < 0:
+        if not is_rational:
+            raise Unsure if y.contains_integer() else Undefined
+        if y.q != 1:
+            raise Undefined
+        return _power(-x, y) * (-1 if y.p % 2 else 1)
+    if is_rational and isinstance(x, fmpq) and y.q < 100 and abs(y) * x.height_bits() < _MAX_BITS:
+        root = fmpq(x.p.root(int(y.q)), x.q.root(int(y.q)))
+        if root ** int(y.q) == x:
+            return root ** int(y.p)
+    return (arb(x).log() * y).exp()
+
+
+def _is_pole(x: Value) -> bool:
+    return isinstance(x, fmpq) and x.q == 1 and bool(x <= 0)
+
+
+def _gamma(x: Value) -> Value:
+    if _is_pole(x):
+        raise Undefined
+    if isinstance(x, fmpq) and x.q == 1 and x < 1000:
+        return fmpq(fmpz.fac_ui(int(x.p) - 1))
+    return arb(x).gamma()
+
+
+def _binomial(n: Value, k: Value) -> Value:
+    if isinstance(k, fmpq) and k.q == 1:
+        if k < 0:
+            return fmpq(0)
+        if k <= MAX_TERMS:
+            return reduce(operator.mul, ((n - j) / (j + 1) for j in range(int(k.p))), fmpq(1))
+    if _is_pole(n + 1):
+        raise Undefined if isinstance(k, fmpq) and k.q != 1 else Unsure
+    return _gamma(n + 1) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
