@@ -5,13 +5,12 @@ the selection and the update each clear the mark of a row for which they can do 
 """
 
 from collections.abc import Callable
-from numbers import Integral
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from numerics.arrays import Array, Indices, InputError
+from numerics.arrays import Array, Indices
 
 Mask = NDArray[np.bool_]
 # From the step, counted from 0, and the live rows: an atom of norm 1 for each row.
@@ -21,22 +20,17 @@ Selection = Callable[[int, Mask], Array]
 class Approximation(Protocol):
     """The approximants of a batch of targets, with the rule that updates them."""
 
-    residuals: Array
     errors: Array
+
+    @property
+    def directions(self) -> Array:
+        """What atoms are scored against. In a Hilbert space these are the residuals."""
 
     def add(self, atoms: Array, step: int, live: Mask) -> None:
         """Take one more atom into each live row."""
 
     def weights(self) -> Array:
         """The coefficient of each atom, in the order taken, and 0 for steps not taken."""
-
-
-def checked_steps(steps: int, tolerance: float) -> int:
-    if not isinstance(steps, Integral) or steps < 0:
-        raise InputError(f"steps must be an integer, at least 0, got {steps!r}")
-    if not tolerance >= 0:
-        raise InputError(f"tolerance must be at least 0, got {tolerance}")
-    return int(steps)
 
 
 def greedy_loop(

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, InputError, finite_array
 
-from .loop import Approximation, Mask, checked_steps, greedy_loop
-from .updates import Pure, Relaxed
+from .inputs import binary_scale, checked_steps
+from .loop import Mask, greedy_loop
+from .updates import Update, check_update, euclidean_update
 
 Label = TypeVar("Label")
-Update = Literal["pure", "relaxed", "orthogonal"]
 
 
 @dataclass(frozen=True)
@@ -24,22 +24,6 @@ class Pursuit(Generic[Label]):
     labels: tuple[Label, ...]
     coefficients: Array
     residual: Array
-
-
-def euclidean_update(
-    update: Update, targets: Array, steps: int, radius: float | Array
-) -> Approximation:
-    if update == "pure":
-        return Pure(targets, steps)
-    if update == "relaxed":
-        if not np.all(np.isfinite(radius) & np.greater(radius, 0)):
-            raise InputError(f"radius must be positive and finite, got {np.min(radius)}")
-        return Relaxed(targets, steps, radius)
-    if update == "orthogonal":
-        from .orthogonal import Orthogonal
-
-        return Orthogonal(targets, steps)
-    raise InputError(f"update must be 'pure', 'relaxed' or 'orthogonal', got {update!r}")
 
 
 def pursue(
@@ -58,13 +42,14 @@ def pursue(
     """
     steps = checked_steps(steps, tolerance)
     f = finite_array(target, "target")
-    scale = float(np.abs(f).max(initial=0)) or 1.0  # so that squares neither overflow nor vanish
+    check_update(update, radius, steps, f.size)
+    scale = float(binary_scale(f.ravel()))
     approximation = euclidean_update(update, f.reshape(1, -1) / scale, steps, radius / scale)
     labels: list[Label] = []
     lengths: list[float] = []
 
     def residual() -> Array:
-        return approximation.residuals.reshape(f.shape) * scale
+        return approximation.directions.reshape(f.shape) * scale
 
     def select(step: int, live: Mask) -> Array:
         choice = oracle(residual())

@@ -1,10 +1,15 @@
-"""The two updates that never revisit a coefficient, in the Euclidean norm."""
+"""The ways to take an atom in, in the Euclidean norm."""
+
+from typing import Literal
 
 import numpy as np
 
-from numerics.arrays import Array
+from numerics.arrays import Array, InputError
 
-from .loop import Mask
+from .inputs import check_size
+from .loop import Approximation, Mask
+
+Update = Literal["pure", "relaxed", "orthogonal"]
 
 
 class Pure:
@@ -14,6 +19,10 @@ class Pure:
         self.residuals = targets.copy()
         self.errors: Array = np.linalg.norm(targets, axis=1)
         self._weights = np.zeros((len(targets), steps))
+
+    @property
+    def directions(self) -> Array:
+        return self.residuals
 
     def add(self, atoms: Array, step: int, live: Mask) -> None:
         self._weights[:, step] = np.vecdot(self.residuals, atoms) * live
@@ -41,3 +50,24 @@ class Relaxed(Pure):
     def weights(self) -> Array:
         taken = np.count_nonzero(self._weights, axis=1, keepdims=True)
         return np.asarray(self._weights / np.maximum(taken, 1))
+
+
+def check_update(update: Update, radius: float, steps: int, n: int) -> None:
+    if update not in ("pure", "relaxed", "orthogonal"):
+        raise InputError(f"update must be 'pure', 'relaxed' or 'orthogonal', got {update!r}")
+    if not 0 < radius < np.inf:
+        raise InputError(f"radius must be positive and finite, got {radius}")
+    if update == "orthogonal":
+        check_size(min(steps, n) * n, "steps times the length of a target")
+
+
+def euclidean_update(
+    update: Update, targets: Array, steps: int, radius: float | Array
+) -> Approximation:
+    if update == "pure":
+        return Pure(targets, steps)
+    if update == "relaxed":
+        return Relaxed(targets, steps, radius)
+    from .orthogonal import Orthogonal  # late, since it alone needs numba
+
+    return Orthogonal(targets, steps)

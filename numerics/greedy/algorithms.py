@@ -1,0 +1,155 @@
+"""The greedy algorithms for a dictionary given as a matrix, with an atom in each column.
+
+Atoms may have any scale: they are scored as if scaled to norm 1, and `coefficients` refers to
+them as given. `targets` has shape (..., n). A target stops early once its residual's norm is at
+most `tolerance`, or no atom can lower it by more than rounding.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numerics.arrays import Array, Indices
+
+from .chebyshev import Chebyshev
+from .dictionary import LARGE, THREADS, Dictionary, Search
+from .inputs import (
+    Choice,
+    binary_scale,
+    check_size,
+    checked_norm,
+    checked_problem,
+    checked_steps,
+    checked_weakness,
+)
+from .loop import greedy_loop
+from .orthogonal import ROUNDING
+from .updates import Update, check_update, euclidean_update
+
+BLOCK = 2**20  # numbers in the state of the targets that advance together, so that it stays cached
+LARGEST_GRAM = 8192
+
+
+@dataclass(frozen=True)
+class GreedyRun:
+    residual_norms: Array  # (..., steps + 1); the last repeats after an early stop
+    coefficients: Array  # (..., atoms): the approximant is dictionary @ coefficients
+    selected: Indices  # (..., steps): columns counted from 0, and -1 after an early stop
+
+
+def wcga(
+    dictionary: ArrayLike,
+    targets: ArrayLike,
+    steps: int,
+    *,
+    norm: float = 2,
+    weakness: ArrayLike = 1,
+    tolerance: float = 0,
+    choose: Choice = "worst",
+) -> GreedyRun:
+    """The Weak Chebyshev Greedy Algorithm in l_norm.
+
+    At step m an atom g is admissible if |F(g)| >= t_m max |F|, where F is the norming functional
+    of the residual and t is `weakness`, a number or a sequence. The new approximant is the best
+    from the span of all the atoms taken. `choose` says which admissible atom is taken; at
+    weakness 1 the two agree, and with "best" the weakness has no effect.
+    """
+    return _run(dictionary, targets, steps, "orthogonal", weakness, choose, tolerance, norm=norm)
+
+
+def orthogonal_greedy(
+    dictionary: ArrayLike,
+    targets: ArrayLike,
+    steps: int,
+    *,
+    weakness: ArrayLike = 1,
+    tolerance: float = 0,
+) -> GreedyRun:
+    """Orthogonal matching pursuit, which is the WCGA in the Euclidean norm."""
+    return wcga(dictionary, targets, steps, weakness=weakness, tolerance=tolerance)
+
+
+def pure_greedy(
+    dictionary: ArrayLike,
+    targets: ArrayLike,
+    steps: int,
+    *,
+    weakness: ArrayLike = 1,
+    tolerance: float = 0,
+) -> GreedyRun:
+    """Matching pursuit: f_m = f_(m-1) - <f_(m-1), g> g. An atom may be taken again."""
+    return _run(dictionary, targets, steps, "pure", weakness, "worst", tolerance)
+
+
+def relaxed_greedy(
+    dictionary: ArrayLike,
+    targets: ArrayLike,
+    steps: int,
+    *,
+    radius: float = 1,
+    tolerance: float = 0,
+) -> GreedyRun:
+    """G_m = (1 - 1/m) G_(m-1) ± (radius/m) g, for targets of atomic norm at most `radius`."""
+    return _run(dictionary, targets, steps, "relaxed", 1, "best", tolerance, radius=radius)
+
+
+def _run(
+    dictionary: ArrayLike,
+    targets: ArrayLike,
+    steps: int,
+    update: Update,
+    weakness: ArrayLike,
+    choose: Choice,
+    tolerance: float,
+    *,
+    norm: float = 2,
+    radius: float = 1,
+) -> GreedyRun:
+    columns, f = checked_problem(dictionary, targets)
+    steps, norm = checked_steps(steps, tolerance), checked_norm(norm)
+    (n, size), batch, f = columns.shape, f.shape[:-1], f.reshape(-1, f.shape[-1])
+    useful = min(steps, n, size) if update == "orthogonal" else steps
+    check_update(update, radius, useful, n)
+    check_size(len(f) * max(steps, size), "targets times the larger of steps and atoms")
+    shares = checked_weakness(weakness, choose, steps)[:useful]
+    scales = binary_scale(f)
+    f = np.divide(f, scales[:, None], order="C")
+    norms, coefficients = np.empty((len(f), steps + 1)), np.zeros((len(f), size))
+    selected = np.full((len(f), steps), -1)
+
+    def advance(rows: slice) -> None:
+        scale = scales[rows]
+        with np.errstate(over="ignore"):  # beside a tiny target, infinity serves as well
+            radii, enough = radius / scale, tolerance / scale
+        approximation = (
+            euclidean_update(update, f[rows], useful, radii)
+            if norm == 2
+            else Chebyshev(f[rows], useful, norm)
+        )
+        search = Search(atoms, approximation, shares, products and (products[0], products[1][rows]))
+        enough = np.maximum(enough, ROUNDING * approximation.errors)
+        errors, taken = greedy_loop(search, approximation, useful, enough)
+        norms[rows, : useful + 1] = errors * scale[:, None]
+        norms[rows, useful + 1 :] = norms[rows, useful, None]
+        row, step = np.nonzero(np.arange(useful) < taken[:, None])
+        selected[rows][row, step] = chosen = search.selected[row, step]
+        weights = approximation.weights()[row, step] * (scale[row] / atoms.lengths[chosen])
+        np.add.at(coefficients[rows].reshape(-1), row * size + chosen, weights)
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        atoms = Dictionary(columns, norm, pool)
+        # Inner products between atoms repay their cost once each atom is likely to be used.
+        shared = norm == 2 and useful <= n and size <= min(len(f) * useful, LARGEST_GRAM)
+        products = atoms.products(f) if shared and len(f) > 1 else None
+        height = max(1, BLOCK // (size + useful * (n if update == "orthogonal" else 1) + n))
+        blocks = [slice(start, start + height) for start in range(0, len(f), height)]
+        # A large dictionary shares out its own work. Norms other than 2 use threaded BLAS.
+        parallel = len(blocks) > 1 and columns.size < LARGE and norm == 2
+        list(pool.map(advance, blocks) if parallel else map(advance, blocks))
+    return GreedyRun(
+        norms.reshape(*batch, steps + 1),
+        coefficients.reshape(*batch, size),
+        selected.reshape(*batch, steps),
+    )

@@ -1,0 +1,188 @@
+"""The best approximation in l_p from the span of the atoms taken so far.
+
+The residual r lies in f + span, its norming functional y vanishes on the span, and each pair
+(r_i, y_i) lies on the curve y = sign(r)|r|^(p - 1). Newton's method replaces the curve by a tangent,
+which is vertical at 0 when p < 2 and flat when p > 2, so it stalls far from p = 2. Here r and y
+are both kept, and the curve is replaced by its chord between the point with abscissa r_i and
+the point with ordinate y_i. One linear solve then improves both. Since y(r)/||y|| is a lower
+bound on the distance, the gap between them says when to stop.
+"""
+
+import numpy as np
+
+from numerics.arrays import Array, Indices, InputError
+
+from .loop import Mask
+from .norms import lp_norm
+from .orthogonal import ROUNDING, Orthogonal, back_substitute, dot, kernel, strip, subtract
+
+ITERATIONS = 300
+STEEPEST = 1e12  # chords steeper than this, or flatter than its inverse, would break the solve
+ACCURACY = 1e-10  # a relative duality gap above this is reported as a failure
+
+
+@kernel
+def _curve(x: Array, p: float, image: Array) -> float:
+    """Put sign(x)|x|^(p - 1) in `image`, and return the sum of |x|^p."""
+    for i in range(len(x)):
+        image[i] = np.copysign(abs(x[i]) ** (p - 1), x[i])
+    return dot(x, image)
+
+
+@kernel
+def _scale(x: Array, factor: float, source: Array) -> None:
+    for i in range(len(x)):
+        x[i] = factor * source[i]
+
+
+@kernel
+def _normalise(x: Array, p: float, image: Array) -> float:
+    """Scale x to norm 1, put its `_curve` in `image`, and return the norm that it had."""
+    peak = 1e-300
+    for i in range(len(x)):
+        peak = max(peak, abs(x[i]))
+    _scale(x, 1 / peak, x)
+    total = max(_curve(x, p, image), 1e-300)
+    length: float = total ** (1 / p)
+    _scale(x, 1 / length, x)
+    _scale(image, length / total, image)
+    return peak * length
+
+
+@kernel
+def _descend(x: Array, image: Array, step: Array, pull: Array, p: float, trial: Array) -> float:
+    """Lower ||x||^p/p - <pull, x> along `step`, then do as `_normalise` does."""
+    before, gain, share = dot(x, image), dot(pull, step), 1.0
+    for _ in range(60):
+        for i in range(len(x)):
+            trial[i] = x[i] + share * step[i]
+        total = _curve(trial, p, image)
+        if (total - before) / p - share * gain <= ROUNDING and total > 1e-200:
+            length: float = total ** (1 / p)
+            _scale(x, 1 / length, trial)
+            _scale(image, length / total, image)
+            return length
+        share /= 2
+    return _normalise(x, p, image)
+
+
+@kernel
+def _solve(matrix: Array, x: Array) -> None:
+    """Cholesky's method in place, with pivots that rounding has ruined kept positive."""
+    for j in range(len(x)):
+        row, least = matrix[j], 1e-15 * matrix[j, j]
+        for i in range(j):
+            row[i] = (row[i] - dot(row[:i], matrix[i])) / matrix[i, i]
+        row[j] = np.sqrt(max(row[j] - dot(row[:j], row), least))
+        x[j] = (x[j] - dot(row[:j], x)) / row[j]
+    back_substitute(matrix, x, len(x))
+
+
+@kernel
+def _project(basis: Array, euclidean: Array, r: Array, y: Array, p: float) -> tuple[float, float]:
+    """Improve the guesses r and y in place. Returns the distance and the relative duality gap."""
+    k, n = basis.shape
+    dual = p / (p - 1)
+    work = np.zeros((7, n))
+    r_image, y_image, slope, r_step, y_step = work[0], work[1], work[2], work[3], work[4]
+    trial, nothing = work[5], work[6]
+    weighted, move = np.empty((k, n)), np.zeros(k)
+
+    # The Euclidean residual is feasible on both sides, and is the better start after a large drop.
+    strip(y, basis, k, move)
+    strip(y, basis, k, move)
+    if k:
+        subtract(r, dot(basis[k - 1], r), basis[k - 1])
+    distance = _normalise(r, p, r_image)
+    _scale(trial, 1.0, euclidean)
+    rival = _normalise(trial, p, r_step)
+    if rival < distance:
+        distance = rival
+        _scale(r, 1.0, trial)
+        _scale(r_image, 1.0, r_step)
+    if _normalise(y, dual, y_image) < 1e-8 * distance or dot(y, r) < 0.5:
+        _scale(y, 1.0, euclidean)
+        strip(y, basis, k, move)
+        _normalise(y, dual, y_image)
+
+    previous = np.inf
+    for _ in range(ITERATIONS):
+        mismatch = 0.0  # it bounds the duality gap, and is free of cancellation
+        for i in range(n):
+            rise, run = r_image[i] - y[i], r[i] - y_image[i]
+            mismatch += abs(rise * run)
+            if abs(run) > 1e-6 * abs(r[i]) and abs(rise) > 1e-6 * abs(y[i]):
+                chord = rise / run
+            else:
+                chord = (p - 1) * (abs(y[i]) + 1e-300) / (abs(r[i]) + 1e-300)
+                if y[i] == 0 and r[i] == 0:
+                    chord = STEEPEST if p < 2 else 0.0
+            slope[i] = min(max(chord, 1 / STEEPEST), STEEPEST)
+            # A clipped chord goes through the point of the side whose problem is smooth.
+            y_step[i] = y[i] + slope[i] * run if p < 2 else r_image[i]
+        if mismatch < 1e-20 or (mismatch < 1e-14 and mismatch > previous / 2):
+            break
+        previous = mismatch
+        for j in range(k):
+            move[j] = dot(basis[j], y_step)
+            for i in range(n):
+                weighted[j, i] = slope[i] * basis[j, i]
+        _solve(np.dot(weighted, basis.T), move)
+        _scale(r_step, 0.0, nothing)
+        for j in range(k):
+            subtract(r_step, move[j], basis[j])
+        for i in range(n):
+            y_step[i] += slope[i] * r_step[i]
+        strip(y_step, basis, k, move)
+        subtract(y_step, 1.0, y)
+        _descend(y, y_image, y_step, r, dual, trial)
+        distance *= _descend(r, r_image, r_step, nothing, p, trial)
+    strip(y, basis, k, move)
+    gap = abs(1 - dot(y, r))
+    _scale(r, distance, r)
+    _scale(y, distance, y)
+    return distance, gap
+
+
+class Chebyshev:
+    """`directions` holds each residual's norming functional, times the residual's norm."""
+
+    def __init__(self, targets: Array, steps: int, norm: float) -> None:
+        self._span, self._norm = Orthogonal(targets, steps), norm
+        self._noise = ROUNDING * self._span.errors
+        self.residuals = targets.copy()
+        self.errors = lp_norm(targets, norm=norm)
+        lengths = self.errors[:, None]
+        shares = np.abs(targets) / np.where(lengths > 0, lengths, 1)
+        self.directions: Array = np.sign(targets) * shares ** (norm - 1) * lengths
+
+    def widen(self, atoms: Array, live: Mask) -> None:
+        self._span.add(atoms, 0, live)
+
+    def project(self, rows: Indices) -> None:
+        span = self._span
+        # A target in the span has the same projection in every norm.
+        euclidean = (span.errors[rows] <= self._noise[rows]) | (self._norm == 2)
+        if np.count_nonzero(euclidean):
+            done = rows[euclidean]
+            self.residuals[done], self.directions[done] = span.directions[done], 0
+            self.errors[done] = lp_norm(span.directions[done], norm=self._norm)
+        for t in rows[~euclidean]:
+            basis, r, y = span.basis[t, : span.sizes[t]], self.residuals[t], self.directions[t]
+            self.errors[t], gap = _project(basis, span.directions[t], r, y, self._norm)
+            if not gap <= ACCURACY + self._noise[t] / span.errors[t]:
+                raise InputError(
+                    f"norm {self._norm} is too near 1 or too large for these atoms: the best "
+                    f"approximation was found only to a relative error of {gap:.1e}"
+                )
+
+    def add(self, atoms: Array, step: int, live: Mask) -> None:
+        self.widen(atoms, live)
+        self.project(live.nonzero()[0])
+
+    def weights(self) -> Array:
+        span = self._span
+        shift = np.zeros_like(span.weights())
+        for t, k in enumerate(span.sizes):
+            shift[t, :k] = span.basis[t, :k] @ (span.directions[t] - self.residuals[t])
+        return span.weights(shift)
