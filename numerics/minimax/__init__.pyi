@@ -2,6 +2,11 @@ from .confidence import critical_level as critical_level
 from .confidence import critical_radius as critical_radius
 from .confidence import log_accuracy_confidence as log_accuracy_confidence
 from .confidence import transition_scale as transition_scale
+from .errors import class_errors as class_errors
+from .errors import lipschitz_error as lipschitz_error
+from .errors import net_errors as net_errors
+from .errors import sobolev_errors as sobolev_errors
+from .errors import spiked_error as spiked_error
 from .exact import constant_net_failure as constant_net_failure
 from .exact import vertex_failure as vertex_failure
 from .lower import hypercube_failure as hypercube_failure
@@ -10,9 +15,6 @@ from .sampling import CellSample as CellSample
 from .sampling import cascade_class as cascade_class
 from .sampling import cascade_sample as cascade_sample
 from .sampling import signed_sample as signed_sample
-from .smooth import lipschitz_error as lipschitz_error
-from .smooth import sobolev_errors as sobolev_errors
-from .smooth import spiked_error as spiked_error
 from .spaces import ball_fit as ball_fit
 from .spaces import class_fit as class_fit
 from .spaces import net_fit as net_fit

@@ -29,7 +29,7 @@ def constant_net_failure(m: int, eta: float, target: float, points: int) -> floa
     """P(error >= eta) for least squares on a net of the constants in [-1/4, 1/4].
 
     The net is the midpoints of `points` equal parts. The fit is the one nearest to the mean of y,
-    so it fails when a binomial count passes the border of the last good part. Ties count as failures.
+    so it fails when a binomial count reaches the border of the last good part.
     """
     borders = np.linspace(-0.25, 0.25, points + 1)
     good = np.flatnonzero(np.abs((borders[1:] + borders[:-1]) / 2 - target) < eta)
