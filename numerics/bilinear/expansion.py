@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, InputError, finite_array
-from numerics.bilinear.galerkin import Kernel, galerkin
-from numerics.bilinear.legendre import basis
+from numerics.bilinear.galerkin import Kernel, galerkin, sample
+from numerics.bilinear.legendre import basis, gauss
 
 MIN_TOLERANCE = 1e-12
 
@@ -54,6 +54,20 @@ class KernelExpansion(Expansion):
         """The psi_j(y), along a new last axis."""
         return _evaluate(self.right, y)
 
+    def distance(self, kernel: Kernel) -> float:
+        """The L_2 distance of the sum of these terms from `kernel`, by quadrature.
+
+        It uses no identity of the theory, and so serves as a check on `errors`.
+        """
+        nodes, weights = gauss(len(self.left) + 16)
+        near, far = np.outer(nodes, nodes), np.outer(nodes, np.ones_like(nodes))
+        below = self.right_at(near) @ (self.left_at(nodes) * self.singular_values)[..., None]
+        above = self.left_at(near) @ (self.right_at(nodes) * self.singular_values)[..., None]
+        gaps = np.hypot(
+            sample(kernel, far, near) - below[..., 0], sample(kernel, near, far) - above[..., 0]
+        )
+        return float(np.hypot.reduce(gaps * np.sqrt(np.outer(nodes * weights, weights)), axis=None))
+
 
 def schmidt(kernel: ArrayLike | Kernel, terms: int, *, tolerance: float = 1e-10) -> Expansion:
     """The first `terms` terms of the expansion of a matrix, a stack of them, or a function.
@@ -66,7 +80,7 @@ def schmidt(kernel: ArrayLike | Kernel, terms: int, *, tolerance: float = 1e-10)
         return expand_kernel(kernel, terms, tolerance=tolerance)
     require_terms(terms)
     scale, matrix = scaled_matrix(kernel)
-    values = np.linalg.svd(matrix, compute_uv=False)
+    values = np.linalg.svd(matrix, compute_uv=False).astype(float)
     values, errors = _leading(values, terms), _leading(_tails(values, 0), terms + 1)
     return Expansion(values * scale[..., None], errors * scale[..., None], matrix)
 

@@ -98,7 +98,7 @@ def _fit(kernel: Kernel, degree: int) -> _Fit:
     nodes, weights = gauss(count)
     near, far = np.outer(nodes, nodes), np.repeat(nodes[:, None], count, axis=1)
     near.flags.writeable = far.flags.writeable = False  # both are passed twice
-    values = np.stack([_sample(kernel, far, near), _sample(kernel, near, far)])
+    values = np.stack([sample(kernel, far, near), sample(kernel, near, far)])
     scale = float(max(values.max(), -values.min())) or 1.0
     values /= scale
     polynomials = basis_at_nodes(count, degree)
@@ -116,7 +116,7 @@ def _fit(kernel: Kernel, degree: int) -> _Fit:
     return _Fit(scale, coefficients, whole, norm(values))
 
 
-def _sample(kernel: Kernel, x: Array, y: Array) -> Array:
+def sample(kernel: Kernel, x: Array, y: Array) -> Array:
     try:
         with np.errstate(all="ignore"):  # np.where evaluates the branch that it discards
             result = kernel(x, y)

@@ -10,7 +10,8 @@ def fill_distance(x: ArrayLike) -> Array:
     """The greatest distance from a point of [0, 1] to the nearest x. Leading axes are batches."""
     points = np.sort(_points(x))
     ends = np.maximum(points[..., 0], 1 - points[..., -1])
-    return np.maximum(ends, np.diff(points).max(axis=-1, initial=0) / 2)
+    distance: Array = np.maximum(ends, np.diff(points).max(axis=-1, initial=0) / 2)
+    return distance
 
 
 def worst_recovery_error(x: ArrayLike, y: ArrayLike, fitted: ArrayLike, lipschitz: float) -> float:

@@ -97,7 +97,7 @@ class _Problem:
         # The coefficients are optimal, so their own movement adds nothing to the gradient.
         gradient = -2 * (residual * self.root * (slopes @ coefficients)) @ self.x
         gradient -= direction * (direction @ gradient)
-        ridge = Ridge(direction, degree, knots, coefficients, (z.min(), z.max()))
+        ridge = Ridge(direction, degree, knots, coefficients.astype(float), (z.min(), z.max()))
         return float(residual @ residual), ridge, gradient / length
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, InputError, finite_array
-from numerics.greedy.oracle import Update, pursue
+from numerics.greedy.oracle import pursue
+from numerics.greedy.updates import Update
 from numerics.networks.network import Network, activation_named
 from numerics.networks.sampling import checked_points, checked_sample
 
