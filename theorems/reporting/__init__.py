@@ -1,0 +1,1 @@
+"""A document of results, as JSON, to the terminal, HTML, figures and LaTeX."""

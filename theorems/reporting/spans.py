@@ -1,0 +1,72 @@
+"""Splits the texts of a document into words, code and mathematics. Every output starts here."""
+
+import re
+from typing import Literal, NamedTuple
+
+from theorems.errors import UsageError
+from theorems.formulas import parse, to_latex
+
+# Controls, marks that reorder text, and lone surrogates, which no file can hold.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+# Pandoc's rule for dollar signs, under which "$5 and $6" stays text.
+_PROSE = re.compile(
+    r"\\(?P<escaped>[$%&_#{}])|\\(?P<accent>[\^~])\{\}|\$\$(?P<display>.+?)\$\$"
+    r"|\$(?P<math>(?!\s)(?:\\.|[^$\\])+?)(?<!\s)\$(?![0-9])|`(?P<formula>[^`]+)`",
+    re.DOTALL,
+)
+
+
+class Span(NamedTuple):
+    kind: Literal["text", "code", "math", "display"]
+    text: str  # as typed
+    latex: str = ""  # for math mode
+
+
+def printable(text: object) -> str:
+    """With the characters that would steer a terminal or a parser spelt out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def one_line(text: object) -> str:
+    return " ".join(printable(text).split())
+
+
+def formula_span(text: str) -> Span:
+    """Typeset if it is a formula, and otherwise code."""
+    try:
+        return Span("math", one_line(text), to_latex(parse(text)))
+    except UsageError:
+        return Span("code", one_line(text))
+
+
+def plain_spans(text: str) -> list[Span]:
+    """Of plain text, in which a formula may stand between backticks."""
+    parts = re.split(r"`([^`]+)`", printable(text))
+    return [formula_span(p) if i % 2 else Span("text", p) for i, p in enumerate(parts) if p]
+
+
+def prose_spans(text: str) -> list[Span]:
+    """Of prose, which may also hold $LaTeX$ and $$LaTeX$$."""
+    text, spans, end = printable(text), [], 0
+    for found in _PROSE.finditer(text):
+        kind, body = found.lastgroup, one_line(found[str(found.lastgroup)])
+        spans.append(Span("text", text[end : found.start()]))
+        if kind == "formula":
+            spans.append(formula_span(body))
+        elif kind in ("math", "display"):
+            spans.append(Span("math" if kind == "math" else "display", f"${body}$", body))
+        else:
+            spans.append(Span("text", body))
+        end = found.end()
+    return [span for span in [*spans, Span("text", text[end:])] if span.text]
+
+
+def paragraphs(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r"\n\s*\n", text) if part.strip()]
+
+
+def unticked(text: str) -> str:
+    """Plain text on one line, with its formulas as typed."""
+    return one_line(re.sub(r"`([^`]+)`", r"\1", text))

@@ -1,0 +1,118 @@
+"""What every output says in the same words: tightness, derivations, counts and groups."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from theorems.claims.result import HOLDS, REJECTED, exit_code
+from theorems.claims.wording import counted, number
+
+Json = Mapping[str, Any]
+Tone = Literal["good", "expected", "bad", "doubt"]
+
+_ORDER = (
+    *("proved", "supported", "rejected as expected", "refuted", "contradicted"),
+    *("not rejected", "inconclusive", "error"),
+)
+_STEPS = {"checked": "checked", "partial": "partly checked", "cited": "cited", "failed": "failed"}
+
+
+def is_erratum(result: Json) -> bool:
+    return bool(result.get("expect") == "rejected")
+
+
+def tone(result: Json) -> Tone:
+    """The rejection of an erratum is its success, but is not to be taken for a true claim."""
+    if result["verdict"] is None:
+        return "expected"
+    code = exit_code([result])
+    if code == 0:
+        return "expected" if is_erratum(result) else "good"
+    return "doubt" if code == 3 else "bad"
+
+
+def expectation(result: Json) -> str:
+    """What to say beside the verdict of an erratum."""
+    if not is_erratum(result):
+        return ""
+    return "as expected" if result["verdict"] in REJECTED else "expected to be rejected"
+
+
+def tally(results: Sequence[Json]) -> list[tuple[int, str, Tone]]:
+    def outcome(result: Json) -> str:
+        if is_erratum(result) and result["verdict"] in (*HOLDS, *REJECTED):
+            return "rejected as expected" if result["verdict"] in REJECTED else "not rejected"
+        return str(result["verdict"])
+
+    counts, tones = Counter(map(outcome, results)), {outcome(r): tone(r) for r in results}
+    return [(counts[word], word, tones[word]) for word in _ORDER if counts[word]]
+
+
+def misses_rejected(results: Sequence[Json]) -> tuple[int, int]:
+    """How many near misses were rejected, and of how many."""
+    misses = [miss for result in results for miss in result.get("near_misses") or ()]
+    return sum(miss.get("verdict") in REJECTED for miss in misses), len(misses)
+
+
+def misses_text(results: Sequence[Json]) -> str:
+    rejected, total = misses_rejected(results)
+    return f"{rejected} of {total} near miss{'es' * (total > 1)} rejected" if total else ""
+
+
+def closing(results: Sequence[Json]) -> str:
+    parts = ", ".join(f"{count} {word}" for count, word, _ in tally(results))
+    counts = counted(len(results), "claim") + (f": {parts}" if parts else "")
+    return "; ".join(filter(None, [counts, misses_text(results)]))
+
+
+def tightness_text(result: Json) -> str:
+    """For a table: a ratio stands alone, and the other kinds say what they are."""
+    tightness = result.get("tightness")
+    if not tightness:
+        return ""
+    value = float(tightness["value"])
+    if tightness["kind"] == "ratio":
+        # Rounding must not hide on which side of 1 the ratio lies.
+        digits = next((d for d in range(3, 10) if number(value, d) != "1"), 3)
+        return number(value, digits)
+    if tightness["kind"] == "constant":
+        return f"{(result.get('constants') or ['C'])[0]} = {number(value, 3)}"
+    return f"gap {number(value, 2)}"
+
+
+def derivation_text(derivation: Json) -> str:
+    counts = derivation.get("counts") or {}
+    parts = [f"{counts[key]} {word}" for key, word in _STEPS.items() if counts.get(key)]
+    return f"{counted(len(derivation['steps']), 'step')}: {', '.join(parts)}".removesuffix(": ")
+
+
+def step_status(step: Json) -> str:
+    return _STEPS.get(step["status"], str(step["status"] or ""))
+
+
+def step_test(step: Json) -> str:
+    """The verdict of the claim that tests a step on numbers, in brackets, if it has run."""
+    return f" ({step['test']})" if step.get("test") else ""
+
+
+def cell_text(cell: Any) -> str:
+    return number(cell, 6) if isinstance(cell, float) else "" if cell is None else str(cell)
+
+
+def groups(document: Json) -> list[dict[str, Any]]:
+    """The theorems, each with its "results", and then one group a file for the other results."""
+    results, found = document["results"], []
+    blank = {"statement": "", "hypotheses": [], "source": "", "remarks": [], "command": ""}
+    blank |= {"exhibits": [], "errata": []}
+    taken: set[int] = set()
+    for theorem in document.get("theorems") or ():
+        own = {i for i, result in enumerate(results) if result["id"] in theorem["claims"]} - taken
+        taken |= own
+        found.append({**blank, **theorem, "results": [results[i] for i in sorted(own)]})
+    rest = [result for i, result in enumerate(results) if i not in taken]
+    for file in dict.fromkeys(result.get("file") for result in rest):
+        name = (file or "Claims").replace("\\", "/").rpartition("/")[2]
+        members = [result for result in rest if result.get("file") == file]
+        group = {"id": name.removesuffix(".py"), "title": name, "results": members, "loose": True}
+        found.append({**blank, **group})
+    return found

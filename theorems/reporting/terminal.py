@@ -1,0 +1,207 @@
+"""Verdicts and statements in the terminal."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from theorems.claims.result import REJECTED
+from theorems.claims.wording import case_text
+
+from . import summary
+from .spans import one_line, paragraphs, printable, prose_spans, unticked
+from .summary import Json
+
+MANY = 12  # past this many results, one that came out as expected gets a single line
+_COLOURS = {"good": "green", "expected": "cyan", "bad": "red", "doubt": "yellow"}
+
+
+class _Printer:
+    """Prints Text objects only, in which rich reads no markup, and breaks lines itself."""
+
+    def __init__(self, console: Console | None, margin: int) -> None:
+        self.console = console or Console(highlight=False)
+        self.width, self.margin = min(self.console.width, 120), margin
+
+    def line(self, *parts: str | tuple[str, str], indent: int | None = None) -> None:
+        """Never broken, so that it can be copied."""
+        indent = self.margin if indent is None else indent
+        text = Text.assemble(" " * indent, *parts)
+        text.rstrip()
+        encoding = self.console.encoding
+        if (safe := text.plain.encode(encoding, "backslashreplace").decode(encoding)) != text.plain:
+            text = Text(safe)
+        self.console.print(text, soft_wrap=True)
+
+    def words(self, text: str, style: str = "", *, lead: str = "", indent: int = 0) -> None:
+        indent += self.margin
+        width = max(30, self.width - indent - len(lead))
+        lines = textwrap.wrap(one_line(text), width, break_long_words=False, break_on_hyphens=False)
+        for i, line in enumerate(lines):
+            self.line((" " * len(lead) if i else lead, "dim"), (line, style), indent=indent)
+
+    def gap(self) -> None:
+        self.console.print()
+
+
+def print_results(document: Json, console: Console | None = None) -> None:
+    results = document["results"]
+    out = _Printer(console, max((len(str(r["verdict"])) for r in results), default=0) + 2)
+    compact = len(results) > MANY
+    width = min(32, max((len(result["id"]) for result in results), default=0)) if compact else 0
+    for group in summary.groups(document):
+        for result in group["results"]:
+            brief = compact and summary.tone(result) in ("good", "expected")
+            _heading(out, result, width, brief=brief)
+            if not brief:
+                _details(out, result)
+                out.gap()
+        if compact and group["results"] and brief:
+            out.gap()
+        for exhibit in group["exhibits"]:
+            if exhibit["kind"] == "listing" and (not compact or len(document["theorems"]) == 1):
+                _listing(out, exhibit)
+    out.line((summary.closing(results), "bold"), indent=0)
+
+
+def _heading(out: _Printer, result: Json, width: int, *, brief: bool) -> None:
+    rest = one_line(result.get("formula", ""))
+    if brief:
+        status = (result.get("derivation") or {}).get("status")
+        facts = [
+            f"tightness {tightness}" if (tightness := summary.tightness_text(result)) else "",
+            summary.misses_text([result]),
+            f"derivation {status}" if status else "",
+        ]
+        rest = summary.expectation(result) or "; ".join(filter(None, facts)) or rest
+    out.line(
+        (f"{result['verdict']:<{out.margin}}", "bold " + _COLOURS[summary.tone(result)]),
+        (f"{one_line(result['id']):<{width}}", "bold"),
+        ("   " + one_line(rest), "dim" if brief else ""),
+        indent=0,
+    )
+
+
+def _details(out: _Printer, result: Json) -> None:
+    if summary.is_erratum(result):
+        out.words(f"known to be false; {summary.expectation(result)}")
+    reason = unticked(result["reason"])
+    out.words(reason)
+    witness = (result.get("witness") or {}).items()
+    if rest := {key: value for key, value in witness if case_text({key: value}) not in reason}:
+        out.words(case_text(rest), lead="witness: " if len(rest) == len(witness) else "with ")
+    for note in result.get("notes") or ():
+        out.words(unticked(note), "dim")
+    if misses := summary.misses_text([result]):
+        out.words(misses)
+    for miss in result.get("near_misses") or ():
+        if miss["verdict"] not in REJECTED:
+            out.words(f"{_miss(miss)}: {miss['reason']}", lead=f"{miss['verdict']}  ", indent=2)
+    if derivation := result.get("derivation"):
+        out.words(f"derivation {derivation['status']} ({summary.derivation_text(derivation)})")
+        if derivation["status"] != "checked":
+            out.words(unticked(derivation.get("reason") or ""), indent=2)
+    if result["verdict"] == "proved":
+        for i, step in enumerate((result.get("proof") or {}).get("steps", ()), 1):
+            out.words(step["text"], "dim", lead=f"({i}) ")
+    for line in printable(result.get("traceback") or "").splitlines():
+        out.line((line, "dim"))
+    if command := result.get("replay_command"):
+        out.line(("replay: ", "dim"), printable(command).replace("\n", r"\n"))
+
+
+def _miss(miss: Json) -> str:
+    return miss["formula"] + (f" ({unticked(miss['label'])})" if miss.get("label") else "")
+
+
+def _listing(out: _Printer, listing: Json) -> None:
+    out.line((unticked(listing["title"]), "bold"), indent=2)
+    out.words(unticked(listing["point"]), indent=2 - out.margin)
+    body: Sequence[Sequence[object]] = [listing["columns"], *listing["rows"]]
+    rows = [[unticked(summary.cell_text(cell)) for cell in row] for row in body]
+    count = max(map(len, rows))
+    widths = [max(len(row[j]) for row in rows if j < len(row)) for j in range(count)]
+    for i, row in enumerate(rows if listing["rows"] else ()):
+        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=False)]
+        out.line(("   ".join(cells), "" if i else "dim"), indent=4)
+    out.gap()
+
+
+def readable(prose: str) -> str:
+    """Prose with its LaTeX in Unicode, on one line."""
+    from .mathml import to_unicode  # late: printing verdicts needs no LaTeX
+
+    parts = [
+        (to_unicode(span.latex) or span.text) if span.text.startswith("$") else span.text
+        for span in prose_spans(prose)
+    ]
+    return one_line("".join(parts))
+
+
+def print_statements(document: Json, console: Console | None = None) -> None:
+    out = _Printer(console, 2)
+    for group in summary.groups(document):
+        if not group.get("loose"):
+            _theorem(out, group)
+        for result in group["results"]:
+            _claim(out, result)
+
+
+def _theorem(out: _Printer, theorem: Json) -> None:
+    out.line(
+        (readable(theorem["title"]), "bold"), (f"  {one_line(theorem['id'])}", "dim"), indent=0
+    )
+    out.gap()
+    for paragraph in paragraphs(theorem["statement"]):
+        for i, part in enumerate(re.split(r"(\$\$.+?\$\$[.,;]?)", paragraph, flags=re.DOTALL)):
+            out.words(readable(part), indent=4 * (i % 2))
+        out.gap()
+    sections = {"Hypotheses": theorem["hypotheses"], "Remarks": theorem["remarks"]}
+    sections["Errata"] = [
+        f"As printed: {erratum['printed']} {erratum['why']} Repair: {erratum['repair']}"
+        for erratum in theorem["errata"]
+    ]
+    for heading, items in sections.items():
+        if items:
+            out.line((heading, "bold"))
+            for item in items:
+                out.words(readable(item), lead="- ")
+            out.gap()
+    if theorem["source"]:
+        out.words(readable(theorem["source"]), lead="Source: ")
+        out.gap()
+
+
+def _claim(out: _Printer, result: Json) -> None:
+    formula = one_line(result.get("formula", ""))
+    out.line((one_line(result["id"]), "bold cyan"), "   ", (formula, "bold"), indent=0)
+    out.words(unticked(result.get("title") or ""))
+    out.words(unticked(result.get("description") or ""), "dim")
+    facts = {
+        "expected": ["to be rejected: it is known to be false"] * summary.is_erratum(result),
+        "ranges": [f"{name}: {words}" for name, words in (result.get("ranges") or {}).items()],
+        "given": result.get("given"),
+        "where": result.get("where"),
+        "for some": result.get("constants"),
+        "near misses": [_miss(miss) for miss in result.get("near_misses") or ()],
+    }
+    for heading, items in facts.items():
+        for i, item in enumerate(items or ()):
+            out.words(item, lead=f"{'' if i else heading:<13}")
+    if derivation := result.get("derivation"):
+        status = f"{derivation['status']} ({summary.derivation_text(derivation)})"
+        out.words(status, lead=f"{'derivation':<13}")
+        if derivation["status"] != "checked":
+            out.words(unticked(derivation.get("reason") or ""), indent=13)
+        for i, step in enumerate(derivation["steps"], 1):
+            out.words(unticked(step["text"]), lead=f"{i:>2}. {summary.step_status(step):<15}")
+            test = (
+                step.get("tested_by") and f"tested by {step['tested_by']}{summary.step_test(step)}"
+            )
+            why = [
+                text.rstrip(".") for text in (step.get("reason"), step.get("detail"), test) if text
+            ]
+            out.words(unticked("; ".join(why)), "dim", indent=19)
+    out.gap()
