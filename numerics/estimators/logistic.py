@@ -10,6 +10,7 @@ from numerics.arrays import Array, Indices, InputError, finite_array, real_array
 from numerics.estimators import newton, tall
 from numerics.estimators.batches import batch_shape, flattened, in_threads
 from numerics.estimators.gram import block_length
+from numerics.estimators.likelihoods import signs_of
 
 
 @dataclass(frozen=True)
@@ -21,22 +22,8 @@ class LogisticFit:
     rank: Indices  # (...), of the design
     log_likelihood: Array  # (...), the supremum
     direction: Array  # (..., p); a unit vector that leaves no margin negative, or else 0
-    limit: Array  # (..., p); the fit to the rows whose margin along `direction` is 0
-
-
-def signs_of(b: ArrayLike) -> Array:
-    """Labels -1/1 or 0/1 as signs."""
-    labels = real_array(b, "b", min_axes=1)
-    positive = labels == 1
-    others = labels.size - np.count_nonzero(positive)
-    if np.count_nonzero(labels == 0) != others and np.count_nonzero(labels == -1) != others:
-        values = np.unique(finite_array(labels, "b"))
-        shown = ", ".join(f"{value:g}" for value in values[:6]) + ", ..." * (len(values) > 6)
-        raise InputError(f"labels must all be -1 or 1, or all be 0 or 1, but b has {shown}")
-    signs = positive.astype(np.float64)
-    signs *= 2
-    signs -= 1
-    return signs
+    separated: NDArray[np.bool_]  # (..., n); the rows whose margin along `direction` is positive
+    limit: Array  # (..., p); the fit to the other rows
 
 
 def logistic_mle(A: ArrayLike, b: ArrayLike) -> LogisticFit:
@@ -55,12 +42,14 @@ def logistic_mle(A: ArrayLike, b: ArrayLike) -> LogisticFit:
     separated = status == newton.SEPARATED
     direction, rank = np.where(separated[:, None], x, 0), np.full(len(x), p)
     x[separated], losses[separated] = 0, 0
+    lifted = np.zeros(signs.shape, bool)
+    lifted[separated] = True
     hard = np.flatnonzero(status < newton.EXISTS)
     if len(hard):  # an entry that is not finite always leads here
         finite_array(A, "A")
     for k in hard:
         Z = designs[k % len(designs)] * signs[k, :, None]
-        x[k], losses[k], direction[k], rank[k] = _careful_fit(Z)
+        x[k], losses[k], direction[k], lifted[k], rank[k] = _careful_fit(Z)
     exists = ~direction.any(axis=1)
     if not exists.all():
         direction[~exists] /= np.hypot.reduce(direction[~exists], axis=1, keepdims=True, initial=0)
@@ -70,16 +59,21 @@ def logistic_mle(A: ArrayLike, b: ArrayLike) -> LogisticFit:
         rank=rank.reshape(batch)[()],
         log_likelihood=(0 - losses).reshape(batch)[()],
         direction=direction.reshape(*batch, p),
+        separated=lifted.reshape(*batch, n),
         limit=x.reshape(*batch, p),
     )
 
 
 def _newton(
-    A: Array, signs: Array, iterations: int = 25, worst_condition: float = 1e9
+    A: Array,
+    signs: Array,
+    iterations: int = 25,
+    worst_condition: float = 1e9,
+    precision: float = 2e-8,
 ) -> tuple[Array, Array, Indices]:
     count, (n, p) = len(signs), A.shape[1:]
     x, losses, status = np.zeros((count, p)), np.zeros(count), np.full(count, newton.FAILED)
-    settings = block_length(n), iterations, worst_condition
+    settings = block_length(n), iterations, worst_condition, precision
 
     def fit(s: slice) -> None:
         newton.newton_each(
@@ -97,7 +91,8 @@ def _quick_fits(A: Array, signs: Array) -> tuple[Array, Array, Indices]:
     if rows is None:
         return _newton(A, signs)
     samples = flattened(A.take(rows, axis=1), (len(A),), 2)
-    x, losses, status = _newton(samples, flattened(signs[:, rows], (len(signs),), 1))
+    labels = flattened(signs[:, rows], (len(signs),), 1)
+    x, losses, status = _newton(samples, labels, precision=0.1)
     for k in range(len(signs)):
         d, polished = k % len(A), None
         if status[k] == newton.EXISTS:
@@ -110,26 +105,27 @@ def _quick_fits(A: Array, signs: Array) -> tuple[Array, Array, Indices]:
     return x, losses, status
 
 
-def _careful_fit(Z: Array) -> tuple[Array, float, Array, int]:
-    """The limit, the least loss, the direction and the rank, for any finite rows z_i = b_i a_i."""
+def _careful_fit(Z: Array) -> tuple[Array, float, Array, NDArray[np.bool_], int]:
+    """The limit, least loss, direction, separated rows and rank, for any rows z_i = b_i a_i."""
     from numerics.estimators.separation import balanced, separating_direction
 
     rows, columns = balanced(Z)
-    zero = np.zeros(Z.shape[1])
+    zero, none = np.zeros(Z.shape[1]), np.zeros(len(Z), bool)
     if columns.rank == 0:
-        return zero, len(Z) * math.log(2), zero, 0
+        return zero, len(Z) * math.log(2), zero, none, 0
     separation = separating_direction(rows, columns)
     if separation is not None:
         direction, lifted = separation
         if lifted.all():
-            return zero, 0.0, direction, columns.rank
-        limit, loss, further, _ = _careful_fit(Z[~lifted])
+            return zero, 0.0, direction, lifted, columns.rank
+        limit, loss, further, more, _ = _careful_fit(Z[~lifted])
         if further.any():  # take so little of it that the rows already lifted stay so
             with np.errstate(divide="ignore"):
                 room = np.min(rows[lifted] @ direction / np.abs(rows[lifted] @ further))
             balance = np.abs(rows @ direction).max() / np.abs(rows @ further).max()
             direction = direction + min(room / 2, balance) * further
-        return limit, loss, direction, columns.rank
+        lifted[~lifted] = more
+        return limit, loss, direction, lifted, columns.rank
 
     # Orthonormal columns condition the Hessian, but would mix an outlier into every coordinate.
     basis = columns.inverse if columns.condition > 1e3 else np.eye(columns.rank)
@@ -140,4 +136,4 @@ def _careful_fit(Z: Array) -> tuple[Array, float, Array, int]:
             "the estimate exists, but double precision cannot locate it: the classes barely"
             f" overlap, or the entries of A, up to {np.abs(Z).max():.3g}, differ too widely in size"
         )
-    return columns.shortest(y @ basis.T)[0], float(losses[0]), zero, columns.rank
+    return columns.shortest(y @ basis.T)[0], float(losses[0]), zero, none, columns.rank

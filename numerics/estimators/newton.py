@@ -16,7 +16,6 @@ from numerics.estimators.gram import REORDER, Integers, add_gram, factor, solve
 # FAILED: no convergence. STATIONARY: converged, without proof that a minimiser exists.
 FAILED, STATIONARY, EXISTS, SEPARATED = range(4)
 _PROOF_UP_TO = 1e9  # the condition of the Hessian below which rounding cannot fake the proof
-_TAYLOR = tuple(1 / math.factorial(k) for k in range(12, -1, -1))
 
 
 @compiled(fastmath={"contract"}, error_model="numpy")
@@ -29,14 +28,15 @@ def weigh(margins: Array, q: Array, roots: Array) -> None:
         t = -0.5 * min(abs(margins[i]), 640.0)
         k = np.floor(t * 1.4426950408889634 + 0.5)
         r = (t - k * 0.6931471803691238) - k * 1.9082149292705877e-10  # log 2, in two parts
-        series = 0.0
-        for c in range(13):
-            series = series * r + _TAYLOR[c]
-        half = series * np.int64((np.int32(k) + 1023) << 52).view(np.float64)
-        half = half if t > -320.0 else 0.0
-        larger = 1 / (1 + half * half)
-        q[i] = half * half * larger if margins[i] > 0 else larger
-        roots[i] = half * larger
+        # exp(t) = top / bottom, by the Padé approximant of degree 6, which errs by 2e-19.
+        square = r * r
+        even = 665280 + square * (75600 + square * (840 + square))
+        odd = r * (332640 + square * (10080 + square * 42))
+        power = np.int64((np.int32(k) + 1023) << 52).view(np.float64)
+        top, bottom = (even + odd) * (power if t > -320.0 else 0.0), even - odd
+        share = 1 / (top * top + bottom * bottom)
+        q[i] = (top * top if margins[i] > 0 else bottom * bottom) * share
+        roots[i] = top * bottom * share
 
 
 @compiled(fastmath=REORDER)
@@ -44,9 +44,9 @@ def block_loss(margins: Array, q: Array, rows: int) -> float:
     """The sum of log(1 + exp(-m)) over at most 1000 rows, with one logarithm."""
     product, linear = 1.0, 0.0
     for i in range(rows):
-        product *= 1 - q[i] if margins[i] > 0 else q[i]
-        linear -= 0.0 if margins[i] > 0 else margins[i]
-    return linear - math.log(product)
+        product *= 0.5 + abs(q[i] - 0.5)  # the larger of q and 1 - q
+        linear += abs(margins[i]) - margins[i]
+    return linear / 2 - math.log(product)
 
 
 @compiled(fastmath=REORDER)
@@ -116,6 +116,7 @@ def newton_each(
     length: int,
     iterations: int,
     worst_condition: float,
+    precision: float,
     x: Array,
     losses: Array,
     status: Indices,
@@ -152,7 +153,7 @@ def newton_each(
             for j in range(p):
                 step[j] = descent[j]
             # The error after a step is the square of the step, until rounding sets a floor.
-            tolerance = max(1e-6, 1e-16 * condition)
+            tolerance = max(precision, 1e-16 * condition)
             moved, far, positive = _move(Z, step, tolerance, estimate, margins, work[p])
             if positive == n and _separates(design, signs[member], estimate):
                 status[member] = SEPARATED

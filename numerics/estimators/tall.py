@@ -1,6 +1,11 @@
 """The logistic estimate for very many rows, where a Hessian costs many passes over the data."""
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from numerics.arrays import Array, compiled
 from numerics.estimators.batches import in_threads
@@ -13,11 +18,31 @@ _BLOCK = 64  # rows that stay in the fastest cache between their two uses
 
 def sample_of_rows(n: int, p: int) -> np.ndarray | None:
     """Rows on which to fit first, spread with no period, or None if there are too few to gain."""
-    size = max(n // 24, 100 * p, 2000)
-    if n < 6 * size:
+    size = max(n // 24, 16 * p, 2000)
+    if n < 4 * size:
         return None
     golden = (np.sqrt(5) - 1) / 2
     return ((np.arange(size) + np.arange(size) ** 2 * golden % 1) * (n / size)).astype(np.int64)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(context: Any, address: Any) -> Any:
+    """Ask for the cache line at an address. It is only a hint, so any address is safe."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, integer = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, integer, integer, integer])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(hint, [builder.inttoptr(arguments[0], pointer), *map(integer, (0, 2, 1))])
+
+    return types.void(types.intp), emit
+
+
+@compiled(inline="always")
+def _fetch(A: Array, row: int) -> None:
+    """Start to load two rows, so that memory is never idle while we compute."""
+    for byte in range(0, 2 * A.strides[0], 64):
+        _prefetch(np.intp(A.ctypes.data) + row * A.strides[0] + byte)
 
 
 @compiled(fastmath=REORDER)
@@ -34,6 +59,7 @@ def _sweep(A: Array, signs: Array, x: Array, first: int, sums: Array) -> None:
             for i in range(0, last + 1, 4):
                 a, b = rows[i], rows[min(i + 1, last)]
                 c, d = rows[min(i + 2, last)], rows[min(i + 3, last)]
+                _fetch(A, start + _BLOCK + i // 2)
                 s = t = u = v = 0.0
                 for j in range(p):
                     s, t, u, v = s + a[j] * x[j], t + b[j] * x[j], u + c[j] * x[j], v + d[j] * x[j]
@@ -49,6 +75,7 @@ def _sweep(A: Array, signs: Array, x: Array, first: int, sums: Array) -> None:
             for i in range(0, last + 1, 4):
                 a, b = rows[i], rows[min(i + 1, last)]
                 c, d = rows[min(i + 2, last)], rows[min(i + 3, last)]
+                _fetch(A, start + _BLOCK + (_BLOCK + i) // 2)
                 s, t, u, v = q[i], q[i + 1], q[i + 2], q[i + 3]
                 for j in range(p):
                     total[j] -= s * a[j] + t * b[j] + u * c[j] + v * d[j]
@@ -75,11 +102,11 @@ def polish(A: Array, signs: Array, sample: Array, x: Array) -> tuple[Array, floa
     inverse = np.linalg.inv(hessian / units) / units
     gradient, loss = _gradient_and_loss(A, signs, x)
     damping = 1.0
-    for _ in range(30):
+    for _ in range(40):
         if not (np.isfinite(loss) and np.isfinite(gradient).all()):
             return None
         step = -inverse @ gradient
-        if -gradient @ step <= 1e-20 * loss:  # the step moves a typical margin by about 1e-10
+        if -gradient @ step <= 1e-18 * loss:  # the step leaves margins about 1e-10 from their limit
             return x + step, loss
         step *= damping
         new_gradient, new_loss = _gradient_and_loss(A, signs, x + step)

@@ -1,6 +1,3 @@
-from fractions import Fraction
-from itertools import combinations
-
 import mpmath
 import numpy as np
 import pytest
@@ -124,6 +121,7 @@ def test_existence_for_every_member_against_a_linear_programme(shape, kind):
         assert fit.exists[k] == (lifted == 0)
         assert margins.min() > -1e-12
         assert np.count_nonzero(margins > 1e-11) == lifted
+        assert np.array_equal(fit.separated[k], margins > 1e-11)
         tied = Z[margins <= 1e-11]
         assert_allclose(tied.T @ (1 - np.tanh(tied @ fit.limit[k] / 2)), 0, atol=1e-8)
         assert_allclose(fit.log_likelihood[k], -np.logaddexp(0, -tied @ fit.limit[k]).sum())
@@ -178,3 +176,27 @@ def test_a_nan_outside_the_first_sample_of_a_long_table_is_refused():
 def test_bad_input(A, b, message):
     with pytest.raises(InputError, match=message):
         logistic_mle(A, b)
+
+
+def test_the_loss_does_not_overflow():
+    A, b = [[-900], [900]], [1, 1]
+    assert estimators.logistic_loss(A, b, [1]) == 900
+    assert estimators.logistic_gradient(A, b, [1]) == 900
+    assert estimators.logistic_information(A, [1]) == 0
+
+
+def test_derivatives_against_mpmath():
+    A, b, x = [[1, 2], [3, -1], [-2, 0.5]], [1, -1, -1], [0.3, -0.7]
+
+    def loss(u, v):
+        rows = zip(A, b, strict=True)
+        return sum(mpmath.log1p(mpmath.exp(-y * (a[0] * u + a[1] * v))) for a, y in rows)
+
+    orders = [(1, 0), (0, 1), (2, 0), (1, 1), (1, 1), (0, 2)]
+    expected = [float(mpmath.diff(loss, x, order)) for order in orders]
+    assert_allclose(estimators.logistic_gradient(A, b, x), expected[:2])
+    assert_allclose(estimators.logistic_information(A, x).ravel(), expected[2:])
+
+
+def test_the_classifier_gives_the_boundary_to_class_one():
+    assert estimators.classify([[1, 1], [1, -1], [-1, 0]], [1, 1]).tolist() == [1, 1, -1]

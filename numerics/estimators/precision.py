@@ -1,0 +1,99 @@
+"""The maximum-likelihood precision matrix, free or with zeros off a given graph."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from numerics.arrays import Array, Indices, InputError, finite_array
+from numerics.estimators.columns import columns_of
+from numerics.estimators.completion import fit_graph, free_entries
+from numerics.estimators.gram import invert_each
+
+MAX_VARIABLES = 5000
+
+
+@dataclass(frozen=True)
+class PrecisionFit:
+    precision: Array  # (..., p, p); NaN where no estimate exists
+    exists: NDArray[np.bool_]  # (...)
+    covariance: Array  # (..., p, p), of the sample, with divisor n
+    rank: Indices  # (...), of `covariance`
+    direction: Array  # (..., p); a unit vector along which the sample does not vary, or else 0
+    deviance: Array  # (...); twice the log-likelihood that the graph gives up
+
+
+def moments(X: ArrayLike, *, centre: bool) -> tuple[Array, Array, Array]:
+    """The checked observations, their mean (0 unless `centre`) and their covariance about it."""
+    X = finite_array(X, "X", min_axes=2)
+    n, p = X.shape[-2:]
+    if n == 0 or not 0 < p <= MAX_VARIABLES:
+        raise InputError(f"X must have a row and 1 to {MAX_VARIABLES} columns, got {n} by {p}")
+    mean, centred = np.zeros((*X.shape[:-2], p)), X
+    with np.errstate(over="ignore", invalid="ignore"):
+        if centre:  # about the first row, so that a constant column has variance exactly 0
+            centred = X - X[..., :1, :]
+            shift = np.full(n, 1 / n) @ centred
+            centred -= shift[..., None, :]
+            mean = X[..., 0, :] + shift
+        covariance = centred.mT @ centred / n
+    variances = np.diagonal(covariance, axis1=-2, axis2=-1)
+    extreme = ~((variances > 1e-250) & (variances < 1e250))
+    if extreme.any() and centred.mT[extreme].any():
+        raise InputError("a column of X must be constant or vary by 1e-125 to 1e125; rescale it")
+    return X, mean, covariance
+
+
+def precision_mle(
+    X: ArrayLike, *, edges: Iterable[tuple[int, int]] | None = None, centre: bool = True
+) -> PrecisionFit:
+    """The positive definite T that minimises Tr(ST) - log det T, for observations `(..., n, p)`.
+
+    S is the sample covariance with divisor n, about the sample mean if `centre` and else about 0.
+    Without `edges`, T is the inverse of S, and exists unless S is singular up to the rounding of X.
+    With `edges`, pairs of columns counted from 0, T is zero off them and may exist all the same.
+    """
+    X, mean, covariance = moments(X, centre=centre)
+    batch, (n, p) = X.shape[:-2], X.shape[-2:]
+    entries = None if edges is None else free_entries(edges, p)
+    X, S = X.reshape(-1, n, p), covariance.reshape(-1, p, p)
+    T, direction, rank = np.zeros(S.shape), np.zeros((len(S), p)), np.full(len(S), p)
+    conditions, log_determinants, deviance = np.zeros((3, len(S)))
+    invert_each(S.copy(), T, conditions, log_determinants)
+    # The observations are rounded in proportion to their mean, which S does not show.
+    spreads = np.sqrt(np.diagonal(S, axis1=1, axis2=2))
+    offset = (np.abs(mean).reshape(-1, p) > 1e9 * spreads).any(axis=1)
+    for k in np.flatnonzero(offset | ~(conditions < 1e5)):
+        T[k], log_determinants[k], rank[k], direction[k] = _by_qr(X[k], centre)
+    if entries is not None:
+        for k in range(len(S)):
+            T[k], log_determinant = fit_graph(S[k], entries, singular=rank[k] < p)
+            deviance[k] = -n * (log_determinant + log_determinants[k])
+    exists = ~np.isnan(T[:, 0, 0])
+    return PrecisionFit(
+        precision=((T + T.mT) / 2).reshape(*batch, p, p),
+        exists=exists.reshape(batch)[()],
+        covariance=covariance,
+        rank=rank.reshape(batch)[()],
+        direction=direction.reshape(*batch, p),
+        deviance=np.where(exists, deviance, np.nan).reshape(batch)[()],
+    )
+
+
+def _by_qr(X: Array, centre: bool) -> tuple[Array, float, int, Array]:
+    """The inverse, log-determinant, rank and a null vector of the covariance, never forming it."""
+    (n, p), extra = X.shape, int(centre)
+    columns = columns_of(np.column_stack([np.ones((n, extra)), X]))
+    if len(columns.dependent):
+        null = np.zeros(p + extra)
+        null[columns.basic], null[columns.dependent[-1]] = -columns.combinations[:, -1], 1
+        direction = (null / columns.scale)[extra:]
+        direction /= np.hypot.reduce(direction, initial=0)
+        return np.full((p, p), np.nan), -np.inf, columns.rank - extra, direction
+    # A column of ones centres the others: S is a Schur complement of the Gram matrix.
+    root = np.empty((p + extra, p + extra))
+    root[columns.basic] = columns.inverse
+    root = (root / columns.scale[:, None])[extra:]
+    volume = np.log(np.abs(np.diag(columns.R))).sum() + np.log(columns.scale).sum()
+    return n * root @ root.T, 2 * volume - (p + extra) * np.log(n), p, np.zeros(p)
