@@ -6,15 +6,18 @@ most `tolerance`, or no atom can lower it by more than rounding.
 """
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
 from numerics.arrays import Array, Indices
 
 from .chebyshev import Chebyshev
-from .dictionary import LARGE, THREADS, Dictionary, Search
+from .dictionary import LARGE, THREADS, Dictionary, Products, Search
 from .inputs import (
     Choice,
     binary_scale,
@@ -30,6 +33,7 @@ from .updates import Update, check_update, euclidean_update
 
 BLOCK = 2**20  # numbers in the state of the targets that advance together, so that it stays cached
 LARGEST_GRAM = 8192
+_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -128,7 +132,7 @@ def _run(
             if norm == 2
             else Chebyshev(f[rows], useful, norm)
         )
-        search = Search(atoms, approximation, shares, products and (products[0], products[1][rows]))
+        search = Search(atoms, approximation, shares, products)
         enough = np.maximum(enough, ROUNDING * approximation.errors)
         errors, taken = greedy_loop(search, approximation, useful, enough)
         norms[rows, : useful + 1] = errors * scale[:, None]
@@ -138,15 +142,16 @@ def _run(
         weights = approximation.weights()[row, step] * (scale[row] / atoms.lengths[chosen])
         np.add.at(coefficients[rows].reshape(-1), row * size + chosen, weights)
 
-    with ThreadPoolExecutor(THREADS) as pool:
+    height = max(1, BLOCK // (size + useful * (n if update == "orthogonal" else 1) + n))
+    blocks = [slice(start, start + height) for start in range(0, len(f), height)]
+    parallel = len(blocks) > 1 and columns.size < LARGE  # a large one shares out its own work
+    # Inner products between atoms repay their cost once each atom is likely to be used.
+    shared = norm == 2 and len(f) > 1 and useful <= n and size <= min(len(f) * useful, LARGEST_GRAM)
+    # Idle BLAS threads spin, and would take the cores from ours.
+    blas = _thread_pools().limit(limits=1, user_api="blas") if parallel else nullcontext()
+    with blas, ThreadPoolExecutor(THREADS) as pool:
         atoms = Dictionary(columns, norm, pool)
-        # Inner products between atoms repay their cost once each atom is likely to be used.
-        shared = norm == 2 and useful <= n and size <= min(len(f) * useful, LARGEST_GRAM)
-        products = atoms.products(f) if shared and len(f) > 1 else None
-        height = max(1, BLOCK // (size + useful * (n if update == "orthogonal" else 1) + n))
-        blocks = [slice(start, start + height) for start in range(0, len(f), height)]
-        # A large dictionary shares out its own work. Norms other than 2 use threaded BLAS.
-        parallel = len(blocks) > 1 and columns.size < LARGE and norm == 2
+        products = Products(atoms) if shared else None
         list(pool.map(advance, blocks) if parallel else map(advance, blocks))
     return GreedyRun(
         norms.reshape(*batch, steps + 1),

@@ -1,11 +1,11 @@
 """The best approximation in l_p from the span of the atoms taken so far.
 
 The residual r lies in f + span, its norming functional y vanishes on the span, and each pair
-(r_i, y_i) lies on the curve y = sign(r)|r|^(p - 1). Newton's method replaces the curve by a tangent,
-which is vertical at 0 when p < 2 and flat when p > 2, so it stalls far from p = 2. Here r and y
-are both kept, and the curve is replaced by its chord between the point with abscissa r_i and
-the point with ordinate y_i. One linear solve then improves both. Since y(r)/||y|| is a lower
-bound on the distance, the gap between them says when to stop.
+(r_i, y_i) lies on the curve y = sign(r)|r|^(p - 1). Newton's method replaces the curve by its
+tangent, which at 0 is vertical when p < 2 and flat when p > 2, so it stalls far from p = 2. Here r
+and y are both kept, and the curve is replaced by its chord between the point with abscissa r_i
+and the point with ordinate y_i. One linear solve then improves both. The distance lies between
+y(r)/||y|| and ||r||, which says when to stop.
 """
 
 import numpy as np
@@ -14,7 +14,8 @@ from numerics.arrays import Array, Indices, InputError
 
 from .loop import Mask
 from .norms import lp_norm
-from .orthogonal import ROUNDING, Orthogonal, back_substitute, dot, kernel, strip, subtract
+from .orthogonal import ROUNDING, Orthogonal, allocating_kernel, dot, kernel, strip, subtract
+from .weighted import factorise, iterate
 
 ITERATIONS = 300
 STEEPEST = 1e12  # chords steeper than this, or flatter than its inverse, would break the solve
@@ -22,10 +23,17 @@ ACCURACY = 1e-10  # a relative duality gap above this is reported as a failure
 
 
 @kernel
-def _curve(x: Array, p: float, image: Array) -> float:
+def signed_power(x: Array, p: float, image: Array) -> float:
     """Put sign(x)|x|^(p - 1) in `image`, and return the sum of |x|^p."""
-    for i in range(len(x)):
-        image[i] = np.copysign(abs(x[i]) ** (p - 1), x[i])
+    if p % 0.5 == 0 and p <= 32:  # products and square roots are vectorised, and powers are not
+        for i in range(len(x)):
+            image[i] = np.copysign(np.sqrt(abs(x[i])) if p % 1 else 1.0, x[i])
+        for _ in range(int(p) - 1):
+            for i in range(len(x)):
+                image[i] *= abs(x[i])
+    else:
+        for i in range(len(x)):
+            image[i] = np.copysign(abs(x[i]) ** (p - 1), x[i])
     return dot(x, image)
 
 
@@ -37,12 +45,12 @@ def _scale(x: Array, factor: float, source: Array) -> None:
 
 @kernel
 def _normalise(x: Array, p: float, image: Array) -> float:
-    """Scale x to norm 1, put its `_curve` in `image`, and return the norm that it had."""
+    """Scale x to norm 1, put its `signed_power` in `image`, and return the norm that it had."""
     peak = 1e-300
     for i in range(len(x)):
         peak = max(peak, abs(x[i]))
     _scale(x, 1 / peak, x)
-    total = max(_curve(x, p, image), 1e-300)
+    total = max(signed_power(x, p, image), 1e-300)
     length: float = total ** (1 / p)
     _scale(x, 1 / length, x)
     _scale(image, length / total, image)
@@ -56,7 +64,7 @@ def _descend(x: Array, image: Array, step: Array, pull: Array, p: float, trial: 
     for _ in range(60):
         for i in range(len(x)):
             trial[i] = x[i] + share * step[i]
-        total = _curve(trial, p, image)
+        total = signed_power(trial, p, image)
         if (total - before) / p - share * gain <= ROUNDING and total > 1e-200:
             length: float = total ** (1 / p)
             _scale(x, 1 / length, trial)
@@ -66,19 +74,7 @@ def _descend(x: Array, image: Array, step: Array, pull: Array, p: float, trial: 
     return _normalise(x, p, image)
 
 
-@kernel
-def _solve(matrix: Array, x: Array) -> None:
-    """Cholesky's method in place, with pivots that rounding has ruined kept positive."""
-    for j in range(len(x)):
-        row, least = matrix[j], 1e-15 * matrix[j, j]
-        for i in range(j):
-            row[i] = (row[i] - dot(row[:i], matrix[i])) / matrix[i, i]
-        row[j] = np.sqrt(max(row[j] - dot(row[:j], row), least))
-        x[j] = (x[j] - dot(row[:j], x)) / row[j]
-    back_substitute(matrix, x, len(x))
-
-
-@kernel
+@allocating_kernel
 def _project(basis: Array, euclidean: Array, r: Array, y: Array, p: float) -> tuple[float, float]:
     """Improve the guesses r and y in place. Returns the distance and the relative duality gap."""
     k, n = basis.shape
@@ -86,7 +82,7 @@ def _project(basis: Array, euclidean: Array, r: Array, y: Array, p: float) -> tu
     work = np.zeros((7, n))
     r_image, y_image, slope, r_step, y_step = work[0], work[1], work[2], work[3], work[4]
     trial, nothing = work[5], work[6]
-    weighted, move = np.empty((k, n)), np.zeros(k)
+    move = np.zeros(k)
 
     # The Euclidean residual is feasible on both sides, and is the better start after a large drop.
     strip(y, basis, k, move)
@@ -105,8 +101,8 @@ def _project(basis: Array, euclidean: Array, r: Array, y: Array, p: float) -> tu
         strip(y, basis, k, move)
         _normalise(y, dual, y_image)
 
-    previous = np.inf
-    for _ in range(ITERATIONS):
+    previous, iterating = np.inf, k >= 32
+    for iteration in range(ITERATIONS):
         mismatch = 0.0  # it bounds the duality gap, and is free of cancellation
         for i in range(n):
             rise, run = r_image[i] - y[i], r[i] - y_image[i]
@@ -125,12 +121,13 @@ def _project(basis: Array, euclidean: Array, r: Array, y: Array, p: float) -> tu
         previous = mismatch
         for j in range(k):
             move[j] = dot(basis[j], y_step)
-            for i in range(n):
-                weighted[j, i] = slope[i] * basis[j, i]
-        _solve(np.dot(weighted, basis.T), move)
-        _scale(r_step, 0.0, nothing)
-        for j in range(k):
-            subtract(r_step, move[j], basis[j])
+        # Iteration pays while there are many atoms and the slopes differ little.
+        iterating = iterating and iteration < 8
+        if iterating:
+            accuracy = min(0.1, max(np.sqrt(mismatch), 3e-11 / np.sqrt(mismatch)))
+            iterating = iterate(basis, slope, move, accuracy, k // 3, r_step)
+        if not iterating:
+            factorise(basis, slope, move, r_step)
         for i in range(n):
             y_step[i] += slope[i] * r_step[i]
         strip(y_step, basis, k, move)

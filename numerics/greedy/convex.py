@@ -37,6 +37,7 @@ class _Minimiser:
         if not np.isfinite(value):
             raise InputError(f"the objective must be finite at 0, got {value}")
         self.errors = np.array([value])
+        self._rounding = 1e-6 * abs(value) + 1e-10  # generous: a value may come from cancellation
         self.directions = finite_array(gradient, "the gradient at 0")[None].copy()
 
     def _evaluate(self, point: Array) -> tuple[float, Array]:
@@ -57,9 +58,14 @@ class _Minimiser:
         def falling(length: float) -> bool:
             with np.errstate(all="ignore"):  # a probe may go far beyond the minimum
                 value, gradient = self._evaluate(self.point + length * direction)
-            return bool(value <= self.errors[0] + abs(self.errors[0]) * ROUNDING) and bool(
-                gradient @ direction < 0
-            )
+                slope = float(gradient @ direction)
+            rise = value - self.errors[0]
+            if slope < 0 and rise > self._rounding + 1e-6 * abs(value):
+                raise InputError(
+                    "the objective must be convex and its gradient must match it, but it rose by "
+                    f"{rise:.3g} along a line at whose end its slope is {slope:.3g}"
+                )
+            return bool(slope < 0 and np.isfinite(value))
 
         length = float(np.abs(self._coordinates).max()) or 1.0
         while falling(2 * length):

@@ -11,15 +11,7 @@ from numerics.arrays import Array, InputError, finite_array
 
 from .integer_dot import WIDTH
 from .loop import Approximation, Mask
-from .selection import (
-    GRAM_SCALE,
-    Shorts,
-    Singles,
-    encode,
-    estimate_from_codes,
-    estimate_from_gram,
-    pick,
-)
+from .selection import GRAM_SCALE, encode, estimate_from_codes, estimate_from_gram, pick
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 LARGE = 2**22  # entries; below this, waking a thread costs more than it saves
@@ -48,12 +40,15 @@ class Dictionary:
         for other in others:
             other.result()
 
-    def products(self, targets: Array) -> tuple[Shorts, Singles]:
-        """The inner products of the atoms with each other, and of the targets with the atoms."""
-        units = self.units.astype(np.float32)
-        gram = units @ units.T
+
+class Products:
+    """The inner products of the atoms with each other, in fixed point."""
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        self.units = dictionary.units.astype(np.float32)
+        gram = self.units @ self.units.T
         gram *= GRAM_SCALE
-        return np.rint(gram, out=gram).astype(np.int16), targets.astype(np.float32) @ units.T
+        self.gram = np.rint(gram, out=gram).astype(np.int16)
 
 
 class Search:
@@ -64,13 +59,16 @@ class Search:
         dictionary: Dictionary,
         approximation: Approximation,
         weakness: Array,
-        products: tuple[Shorts, Singles] | None,
+        products: Products | None,
     ) -> None:
         count = len(approximation.errors)
         self._dictionary, self._approximation = dictionary, approximation
-        self._weakness, self._products = weakness, products
+        self._weakness = weakness
+        targets = approximation.directions.astype(np.float32)
+        self._products = (products.gram, targets @ products.units.T) if products else None
         self._sizes = approximation.errors.copy()
         self._estimates = np.empty((count, len(dictionary.units)), np.float32)
+        self._sums = np.empty(len(dictionary.units), np.int16)
         self._slack = np.empty(count)
         self._atoms = np.zeros_like(approximation.directions)
         self.selected = np.full((count, len(weakness)), -1)
@@ -80,7 +78,7 @@ class Search:
         guesses = self._estimates, self._slack
         if self._products is None or estimate_from_gram(
             *self._products, self._sizes, now.errors, self._atoms.shape[1],
-            self.selected, now.weights(), step, wanted, *guesses,
+            self.selected, now.weights(), step, wanted, *guesses, self._sums,
         ):  # fmt: skip
             dictionary.split(partial(dictionary.estimate, now.directions, wanted, *guesses))
         pick(

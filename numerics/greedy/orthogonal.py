@@ -11,7 +11,10 @@ from .loop import Mask
 
 ROUNDING = 8 * 2.0**-52
 # Sums may be reordered, which lets them be vectorised; NaN and infinity keep their meaning.
-kernel = compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
+_OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+allocating_kernel = compiled(**_OPTIONS, _nrt=True)
+# One that makes no array need not count references to the rows it takes, which is slow.
+kernel = compiled(**_OPTIONS, _nrt=False)
 
 
 @kernel
@@ -60,9 +63,8 @@ def back_substitute(lower: Array, x: Array, k: int) -> None:
 @kernel
 def _extend(
     basis: Array, lower: Array, coordinates: Array, residuals: Array, errors: Array,
-    tidied: Array, sizes: Indices, atoms: Array, live: Mask,
+    tidied: Array, sizes: Indices, atoms: Array, live: Mask, combination: Array,
 ) -> None:  # fmt: skip
-    combination = np.empty(basis.shape[1])
     for t in range(len(live)):
         k = sizes[t]
         live[t] &= k < basis.shape[1]
@@ -125,7 +127,7 @@ class Orthogonal:
 
     def add(self, atoms: Array, step: int, live: Mask) -> None:
         state = self.basis, self._lower, self._coordinates, self.directions, self.errors
-        _extend(*state, self._tidied, self.sizes, atoms, live)
+        _extend(*state, self._tidied, self.sizes, atoms, live, np.empty(self.basis.shape[1]))
 
     def weights(self, shift: float | Array = 0.0) -> Array:
         """The coefficients of the projection, moved by `shift` along the rows of `basis`."""

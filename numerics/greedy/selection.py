@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from numerics.arrays import Array, Indices
 
+from .chebyshev import signed_power
 from .integer_dot import integer_dot
 from .loop import Mask
-from .orthogonal import ROUNDING, dot, kernel
+from .orthogonal import ROUNDING, allocating_kernel, dot, kernel
 
 Singles = NDArray[np.float32]
 Codes = NDArray[np.int8]
@@ -21,7 +22,7 @@ TILE = 16
 GRAM_SCALE = 32000.0  # inner products between atoms are stored as multiples of its inverse
 
 
-@kernel
+@allocating_kernel
 def encode(
     columns: Array, p: float, units: Array, lengths: Array, codes: Codes, grains: Singles,
     losses: Array, start: int, stop: int,
@@ -29,7 +30,8 @@ def encode(
     """Fill in atoms `start` to `stop`: column = length * unit, and unit = grain * code
     but for an error whose Euclidean norm is the loss. A length is NaN if an entry is not finite.
     """
-    n, bits, largest = units.shape[1], units.view(np.int64), np.zeros(1, np.int64)
+    n = units.shape[1]
+    powered = np.empty(n)
     for first in range(start, stop, TILE):
         last = min(first + TILE, stop)
         for top in range(0, n, 8):  # transposed in tiles that fit the cache
@@ -37,22 +39,16 @@ def encode(
                 for i in range(top, min(top + 8, n)):
                     units[np.uint64(j), np.uint64(i)] = columns[np.uint64(i), np.uint64(j)]
         for j in range(first, last):
-            unit, code, row = units[j], codes[j], bits[j]
+            unit, code = units[j], codes[j]
             # Magnitudes order as their bits do, and a maximum of integers is vectorised.
             most = 0
             for i in range(n):
-                most = max(most, row[i] & 0x7FFFFFFFFFFFFFFF)
-            largest[0] = most
-            peak = max(largest.view(np.float64)[0], 1e-300)
+                most = max(most, np.float64(abs(unit[i])).view(np.int64))
+            peak = max(float(np.int64(most).view(np.float64)), 1e-300)
             inverse = 1 / peak
             for i in range(n):
                 unit[i] *= inverse
-            total = 0.0
-            if p == 2:
-                total = dot(unit, unit)
-            else:
-                for i in range(n):
-                    total += abs(unit[i]) ** p
+            total = dot(unit, unit) if p == 2 else signed_power(unit, p, powered)
             length = total ** (1 / p) if total != 0 else 1.0
             loss = 0.0
             for i in range(n):
@@ -64,7 +60,7 @@ def encode(
             losses[j] = np.sqrt(loss) / (127 * length)
 
 
-@kernel
+@allocating_kernel
 def estimate_from_codes(
     codes: Codes, grains: Singles, loss: float, reach: float, directions: Array, wanted: Mask,
     estimates: Singles, slack: Array, start: int, stop: int,
@@ -99,14 +95,14 @@ def _high(x: np.int16, y: np.int16) -> np.int16:
 @kernel
 def estimate_from_gram(
     gram: Shorts, first_scores: Singles, sizes: Array, errors: Array, n: int, selected: Indices,
-    weights: Array, k: int, wanted: Mask, estimates: Singles, slack: Array,
+    weights: Array, k: int, wanted: Mask, estimates: Singles, slack: Array, sums: Shorts,
 ) -> int:  # fmt: skip
     """<f - sum of w_i g_i, g> = <f, g> - sum of w_i <g_i, g>, in 16-bit fixed point.
 
     Partial sums may wrap around, since the whole is at most the residual's norm, which fits.
     Rows in which the sum cancels too much stay `wanted`. Returns their number.
     """
-    left, sums = 0, np.empty(len(gram), np.int16)
+    left = 0
     for t in range(len(wanted)):
         if not wanted[t]:
             continue
@@ -145,22 +141,20 @@ def pick(
 
     Ties go to the first. A row whose best score is only rounding stops.
     """
-    bits, largest = estimates.view(np.int32), np.zeros(1, np.int32)
-    top = largest.view(np.float32)
     for t in range(len(live)):
         if not live[t]:
             continue
-        direction, guesses, row = directions[t], estimates[t], bits[t]
+        direction, guesses = directions[t], estimates[t]
         most = np.int32(0)
-        for j in range(len(row)):
-            most = max(most, np.int32(row[j] & 0x7FFFFFFF))
-        largest[0] = most
+        for j in range(len(guesses)):
+            most = max(most, np.float32(abs(guesses[j])).view(np.int32))
+        top = np.int32(most).view(np.float32)
         noise = ROUNDING * errors[t]
-        choice, best, cut = -1, noise, np.float32(top[0] - 2 * slack[t])
-        first, last = np.int32(len(row)), np.int32(0)
+        choice, best, cut = -1, noise, np.float32(top - 2 * slack[t])
+        first, last = np.int32(len(guesses)), np.int32(0)
         for j in range(len(guesses)):  # this loop is vectorised, and shortens the next
             near = abs(guesses[j]) >= cut
-            first = min(first, np.int32(j if near else len(row)))
+            first = min(first, np.int32(j if near else len(guesses)))
             last = max(last, np.int32(j if near else 0))
         for j in range(first, last + 1):
             if abs(guesses[j]) >= cut:
