@@ -21,7 +21,7 @@ from .common import (
     product_grid,
 )
 
-# A double of [1/2, 1) has no more binary digits that can tell two points apart.
+# Points are read to this many binary digits, which is all that a double near 1 has.
 DEEPEST = 52
 LEVELS = 256
 
@@ -149,9 +149,8 @@ class Cascade:
         from .programmes import tree_maximum
 
         points, a, l = columns(x, quadratic=quadratic, linear=linear)
-        points, index = np.unique(points, return_inverse=True)
+        leaves, index = np.unique(cells(points, 2**DEEPEST), return_inverse=True)
         a, l = np.bincount(index, a), np.bincount(index, l)
-        leaves = cells(points, 2**DEEPEST)
         parted = DEEPEST + 1 - np.frexp(leaves[1:] ^ leaves[:-1])[1]
         # Without a linear term |f| is as good as f, so half of the range is enough.
         grid = np.linspace(-self.bound * l.any(), self.bound, count(steps, "steps", 1, 2**20) + 1)

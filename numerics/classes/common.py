@@ -64,12 +64,14 @@ def cells(x: ArrayLike, number: int) -> Indices:
 def columns(x: ArrayLike, **others: ArrayLike) -> list[Array]:
     """The points, and one value a point of each other argument, where a number serves for all."""
     points = unit_points(x)
+    if points.ndim != 1:
+        raise InputError(f"x must be a list of points, got shape {points.shape}")
     arrays = [points]
     for name, values in others.items():
         array = finite_array(values, name)
-        if points.ndim != 1 or array.shape not in ((), points.shape):
+        if array.shape not in ((), points.shape):
             raise InputError(
-                f"x must be a list and {name} match it, got shapes {points.shape} and {array.shape}"
+                f"x and {name} must match, got shapes {points.shape} and {array.shape}"
             )
         arrays.append(np.broadcast_to(array, points.shape))
     return arrays

@@ -1,0 +1,15 @@
+from .coins import coin_tail as coin_tail
+from .counterexamples import fejer_lower_bound as fejer_lower_bound
+from .counterexamples import gauss_points as gauss_points
+from .counterexamples import resonance as resonance
+from .counterexamples import sign_class_error as sign_class_error
+from .counterexamples import wave_error as wave_error
+from .learning import CoinProblem as CoinProblem
+from .measures import Digits as Digits
+from .measures import Power as Power
+from .measures import balanced_points as balanced_points
+from .suprema import defect as defect
+from .suprema import discretization_error as discretization_error
+from .transport import mean_error as mean_error
+from .transport import optimal_error as optimal_error
+from .transport import transport_error as transport_error
