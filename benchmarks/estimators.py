@@ -40,9 +40,12 @@ def _least_squares(count: int, n: int, p: int) -> Comparison:
     )
 
 
-def _labelled(count: int, n: int, p: int) -> tuple[np.ndarray, np.ndarray]:
+def _labelled(count: int, n: int, p: int, correlation: float = 0) -> tuple[np.ndarray, np.ndarray]:
     rng = np.random.default_rng(0)
     A = rng.normal(size=(count, n, p))
+    if correlation:
+        lags = np.abs(np.subtract.outer(np.arange(p), np.arange(p)))
+        A = A @ np.linalg.cholesky(correlation**lags).T
     return A, (A @ rng.normal(size=p) / p**0.5 > rng.logistic(size=(count, n))).astype(float)
 
 
@@ -70,14 +73,18 @@ def _many_logistic(count: int, n: int, p: int, share: float) -> Comparison:
     )
 
 
-def _tall_logistic(n: int, p: int, solver: str, *, sort: bool) -> Comparison:
-    (A,), (b,) = _labelled(1, n, p)
+def _tall_logistic(n: int, p: int, *, sort: bool = False, correlation: float = 0) -> Comparison:
+    (A,), (b,) = _labelled(1, n, p, correlation)
     if sort:
         A, b = A[np.argsort(b)], np.sort(b)
+    solver = (
+        "newton-cholesky" if correlation else "lbfgs"
+    )  # the fastest of its solvers, in each case
     # Asked for the ten digits that we deliver; L-BFGS stops short of them by itself.
     peer = LogisticRegression(C=np.inf, fit_intercept=False, solver=solver, tol=1e-10)
     return Comparison(
-        job=f"logistic MLE, n = {n:,}, p = {p}, rows {'sorted by label' if sort else 'as drawn'}",
+        job=f"logistic MLE, n = {n:,}, p = {p}, rows {'sorted by label' if sort else 'as drawn'}"
+        + (", correlated columns" if correlation else ""),
         peer=f"scikit-learn, {solver}",
         ours=lambda: logistic_mle(A, b).coefficients,
         theirs=lambda: peer.fit(A, b).coef_[0],
@@ -97,7 +104,8 @@ def comparisons() -> Iterator[Comparison]:
     yield _many_logistic(5000, 200, 5, share=0.05)
     yield _many_logistic(20_000, 60, 2, share=0.01)
     yield _many_logistic(200, 2000, 20, share=0.25)
-    yield _tall_logistic(200_000, 50, "lbfgs", sort=False)
-    yield _tall_logistic(200_000, 50, "lbfgs", sort=True)
-    yield _tall_logistic(1_000_000, 5, "lbfgs", sort=False)
-    yield _tall_logistic(20_000, 200, "lbfgs", sort=False)
+    yield _tall_logistic(200_000, 50)
+    yield _tall_logistic(200_000, 50, sort=True)
+    yield _tall_logistic(200_000, 50, correlation=0.8)
+    yield _tall_logistic(1_000_000, 5)
+    yield _tall_logistic(20_000, 200)

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any
 
 import numba
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from numerics.arrays import Array, InputError
 
@@ -40,6 +44,14 @@ def flattened(array: Array, batch: tuple[int, ...], axes: int) -> Array:
     flat = np.ascontiguousarray(np.broadcast_to(array, batch + core)).reshape(-1, *core)
     flat.flags.writeable = False
     return flat
+
+
+_libraries = cache(ThreadpoolController)  # finding them takes milliseconds
+
+
+def serial_blas(work: int) -> AbstractContextManager[Any]:
+    """Keep BLAS to one thread: its idle threads spin, and would take the cores from ours."""
+    return _libraries().limit(limits=1, user_api="blas") if work >= 10_000 else nullcontext()
 
 
 def in_threads(task: Callable[[slice], None], count: int, work: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, Indices, finite_array, real_array
-from numerics.estimators.batches import batch_shape, flattened, in_threads
+from numerics.estimators.batches import batch_shape, flattened, in_threads, serial_blas
 from numerics.estimators.columns import columns_of, power_of_two
 from numerics.estimators.gram import block_length
 from numerics.estimators.normal_equations import refine, solve_each
@@ -42,7 +42,10 @@ def least_squares(A: ArrayLike, b: ArrayLike) -> LeastSquares:
     else:
         designs, length = flattened(A, batch, 2), block_length(n)
         if n >= p:
-            in_threads(lambda s: solve_each(designs[s], responses[s], length, x[s]), count, n * p)
+            with serial_blas(count * n * p):
+                in_threads(
+                    lambda s: solve_each(designs[s], responses[s], length, x[s]), count, n * p
+                )
         hard = np.flatnonzero(np.isnan(x[:, 0]))
         if len(hard):  # an entry that is not finite always leads here
             finite_array(A, "A"), finite_array(b, "b")

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from numerics.arrays import Array, Indices, InputError, finite_array, real_array
 from numerics.estimators import newton, tall
-from numerics.estimators.batches import batch_shape, flattened, in_threads
+from numerics.estimators.batches import batch_shape, flattened, in_threads, serial_blas
 from numerics.estimators.gram import block_length
 from numerics.estimators.likelihoods import signs_of
 
@@ -37,7 +37,8 @@ def logistic_mle(A: ArrayLike, b: ArrayLike) -> LogisticFit:
     batch, (n, p) = batch_shape(A, signs), A.shape[-2:]
     designs = flattened(A, A.shape[:-2] if math.prod(A.shape[:-2]) == 1 else batch, 2)
     signs = flattened(signs, batch, 1)
-    x, losses, status = _quick_fits(designs, signs)
+    with serial_blas(signs.size * p):
+        x, losses, status = _quick_fits(designs, signs)
 
     separated = status == newton.SEPARATED
     direction, rank = np.where(separated[:, None], x, 0), np.full(len(x), p)
