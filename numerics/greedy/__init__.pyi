@@ -21,3 +21,4 @@ from .sparse import AtomicNorm as AtomicNorm
 from .sparse import BestTerms as BestTerms
 from .sparse import atomic_norm as atomic_norm
 from .sparse import best_m_term as best_m_term
+from .trap import pure_greedy_trap as pure_greedy_trap

@@ -85,7 +85,7 @@ class _Minimiser:
         steepness = float(lp_norm(slopes, norm=2))
         unit = self._line_length(-(slopes / steepness) @ basis)
 
-        touched = basis.any(axis=0).nonzero()[0]  # few, if the atoms are sparse
+        touched = np.flatnonzero(basis.any(axis=0))  # few, if the atoms are sparse
         part = basis[:, touched]
 
         def restricted(move: Array) -> tuple[float, Array]:
@@ -148,7 +148,8 @@ def chebyshev_greedy(
         live[0] = scores.max() > noise
         needed = max(shares[step] * scores.max(), min(scores.max(), floor))
         j = selected[0, step] = np.argmin(np.where(scores >= needed, scores, np.inf))
-        return np.eye(1, dimension, j) if columns is None else columns[None, :, j] / lengths[j]
+        atom = np.eye(1, dimension, j) if columns is None else columns[None, :, j]
+        return np.asarray(atom / lengths[j])
 
     values, (taken,) = greedy_loop(select, minimiser, useful, -np.inf)
     selected[0, taken:] = -1

@@ -18,7 +18,7 @@ from .orthogonal import ROUNDING, allocating_kernel, dot, kernel
 Singles = NDArray[np.float32]
 Codes = NDArray[np.int8]
 Shorts = NDArray[np.int16]
-TILE = 16
+TILE = 64
 GRAM_SCALE = 32000.0  # inner products between atoms are stored as multiples of its inverse
 
 
@@ -34,14 +34,14 @@ def encode(
     powered = np.empty(n)
     for first in range(start, stop, TILE):
         last = min(first + TILE, stop)
-        for top in range(0, n, 8):  # transposed in tiles that fit the cache
+        for top in range(0, n, 4):  # transposed in tiles that fit the cache
             for j in range(first, last):
-                for i in range(top, min(top + 8, n)):
+                for i in range(top, min(top + 4, n)):
                     units[np.uint64(j), np.uint64(i)] = columns[np.uint64(i), np.uint64(j)]
         for j in range(first, last):
             unit, code = units[j], codes[j]
             # Magnitudes order as their bits do, and a maximum of integers is vectorised.
-            most = 0
+            most = np.int64(0)
             for i in range(n):
                 most = max(most, np.float64(abs(unit[i])).view(np.int64))
             peak = max(float(np.int64(most).view(np.float64)), 1e-300)

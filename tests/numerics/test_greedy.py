@@ -13,6 +13,7 @@ from numerics.greedy import (
     norming_functional,
     orthogonal_greedy,
     pure_greedy,
+    pure_greedy_trap,
     pursue,
     relaxed_greedy,
     unit_atoms,
@@ -154,6 +155,15 @@ def test_pure_and_relaxed_follow_their_definitions(count):
     assert_allclose(atoms @ pure.coefficients[-1], f - residual, atol=1e-13)
     assert_allclose(atoms @ relaxed.coefficients[-1], average, atol=1e-13)
     assert relaxed.residual_norms[-1, -1] == pytest.approx(np.linalg.norm(f - average))
+
+
+def test_the_trap_slows_the_pure_algorithm_to_the_exponent_one_fifth():
+    case = pure_greedy_trap(128)
+    assert_allclose(np.linalg.norm(case.dictionary, axis=0), 1)
+    assert_allclose(case.dictionary[:, :2].mean(axis=1), case.signal)
+    run = pure_greedy(case.dictionary, case.signal, 128)
+    assert_array_equal(run.selected, np.arange(2, 130))
+    assert np.log2(run.residual_norms[64] / run.residual_norms[128]) == pytest.approx(0.2, abs=1e-3)
 
 
 @pytest.mark.parametrize(
