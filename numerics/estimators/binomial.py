@@ -23,7 +23,7 @@ def binomial_mle(m: ArrayLike, N: ArrayLike) -> Array:
     bad = (m < 0) | (m > N) | (N < 1) | (m % 1 != 0) | (N % 1 != 0)
     if bad.any():
         raise InputError(f"need whole 0 <= m <= N and N >= 1, got {m[bad][0]:g} and {N[bad][0]:g}")
-    return m / N
+    return np.asarray(m / N)
 
 
 def binomial_law(N: int, mu: float) -> Array:

@@ -21,7 +21,7 @@ def triangular_factor(A: Array) -> Array:
     length = max(256, 16 * p)
     while len(A) >= 2 * length:
         whole = len(A) - len(A) % length
-        factors = np.linalg.qr(A[:whole].reshape(-1, length, p), mode="r")
+        factors = np.asarray(np.linalg.qr(A[:whole].reshape(-1, length, p), mode="r"))
         A = np.concatenate([factors.reshape(-1, p), A[whole:]])
     return np.asarray(np.linalg.qr(A, mode="r"))
 

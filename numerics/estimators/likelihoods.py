@@ -15,7 +15,7 @@ def signs_of(b: ArrayLike) -> Array:
         values = np.unique(finite_array(labels, "b"))
         shown = ", ".join(f"{value:g}" for value in values[:6]) + ", ..." * (len(values) > 6)
         raise InputError(f"labels must all be -1 or 1, or all be 0 or 1, but b has {shown}")
-    signs = positive.astype(np.float64)
+    signs = np.array(positive, np.float64)
     signs *= 2
     signs -= 1
     return signs

@@ -51,7 +51,7 @@ def logistic_mle(A: ArrayLike, b: ArrayLike) -> LogisticFit:
     for k in hard:
         Z = designs[k % len(designs)] * signs[k, :, None]
         x[k], losses[k], direction[k], lifted[k], rank[k] = _careful_fit(Z)
-    exists = ~direction.any(axis=1)
+    exists = np.count_nonzero(direction, axis=1) == 0
     if not exists.all():
         direction[~exists] /= np.hypot.reduce(direction[~exists], axis=1, keepdims=True, initial=0)
     return LogisticFit(
@@ -93,7 +93,7 @@ def _quick_fits(A: Array, signs: Array) -> tuple[Array, Array, Indices]:
         return _newton(A, signs)
     samples = flattened(A.take(rows, axis=1), (len(A),), 2)
     labels = flattened(signs[:, rows], (len(signs),), 1)
-    x, losses, status = _newton(samples, labels, precision=0.1)
+    x, losses, status = _newton(samples, labels, precision=0.01)
     for k in range(len(signs)):
         d, polished = k % len(A), None
         if status[k] == newton.EXISTS:

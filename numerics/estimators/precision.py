@@ -64,7 +64,7 @@ def precision_mle(
     # The observations are rounded in proportion to their mean, which S does not show.
     spreads = np.sqrt(np.diagonal(S, axis1=1, axis2=2))
     offset = (np.abs(mean).reshape(-1, p) > 1e9 * spreads).any(axis=1)
-    for k in np.flatnonzero(offset | ~(conditions < 1e5)):
+    for k in np.flatnonzero(offset | ~(conditions < 1e5)).tolist():
         T[k], log_determinants[k], rank[k], direction[k] = _by_qr(X[k], centre)
     if entries is not None:
         for k in range(len(S)):

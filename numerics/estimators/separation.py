@@ -44,8 +44,9 @@ def separating_direction(rows: Array, columns: Columns) -> tuple[Array, np.ndarr
     binding = np.linalg.qr(tilted[weights > 0].T)[0]
     direction = total - binding @ (binding.T @ total)
     margins = W @ direction
-    lifted = margins > 1e-7 * margins.max() + 16 * rounding * (total @ direction)
-    lifted[np.argmax(margins)] = True
+    # Doubt generously: the caller examines the rows that are left again, on their own.
+    doubt = 1e-7 * margins.max() + 1000 * rounding * (total @ direction)
+    lifted = margins > np.minimum(doubt, margins.max() / 2)
     y = columns.inverse @ direction
     y[np.abs(y) < 1e-13 * np.abs(y).max()] = 0
     x = np.zeros(rows.shape[1])

@@ -22,7 +22,8 @@ def sample_of_rows(n: int, p: int) -> np.ndarray | None:
     if n < 4 * size:
         return None
     golden = (np.sqrt(5) - 1) / 2
-    return ((np.arange(size) + np.arange(size) ** 2 * golden % 1) * (n / size)).astype(np.int64)
+    k = np.arange(size)
+    return np.array((k + k**2 * golden % 1) * (n / size), np.int64)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
