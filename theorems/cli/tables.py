@@ -79,9 +79,8 @@ def _text(path: Path) -> str:
 def _read(text: str, wanted: list[str], *, only: bool) -> tuple[list[str], NDArray[np.float64]]:
     every = text.split("\n")
     numbers = [i for i, line in enumerate(every, 1) if not _IGNORED.match(line)]
-    remarks = {i for i in numbers if _COMMENT.match(every[i - 1])} if "#" in text or "%" in text else ()  # fmt: skip
-    if remarks:
-        numbers = [i for i in numbers if i not in remarks]
+    remarks = {i for i in numbers if _COMMENT.match(every[i - 1])}
+    numbers = [i for i in numbers if i not in remarks]
     if not numbers:
         raise UsageError("it is empty")
     lines = [every[i - 1] for i in numbers]

@@ -70,3 +70,14 @@ def paragraphs(text: str) -> list[str]:
 def unticked(text: str) -> str:
     """Plain text on one line, with its formulas as typed."""
     return one_line(re.sub(r"`([^`]+)`", r"\1", text))
+
+
+def readable(prose: str) -> str:
+    """Prose with its LaTeX in Unicode, on one line."""
+    from .mathml import to_unicode  # late: printing verdicts needs no LaTeX
+
+    parts = [
+        (to_unicode(span.latex) or span.text) if span.text.startswith("$") else span.text
+        for span in prose_spans(prose)
+    ]
+    return one_line("".join(parts))

@@ -31,6 +31,10 @@ def tone(result: Json) -> Tone:
     return "doubt" if code == 3 else "bad"
 
 
+def unexpected(results: Sequence[Json]) -> list[Json]:
+    return [result for result in results if tone(result) in ("bad", "doubt")]
+
+
 def expectation(result: Json) -> str:
     """What to say beside the verdict of an erratum."""
     if not is_erratum(result):
@@ -93,6 +97,12 @@ def step_status(step: Json) -> str:
 def step_test(step: Json) -> str:
     """The verdict of the claim that tests a step on numbers, in brackets, if it has run."""
     return f" ({step['test']})" if step.get("test") else ""
+
+
+def proof_steps(result: Json) -> Sequence[Json]:
+    """The prover's steps, unless they end in a counterexample, which the reason gives."""
+    proof = result.get("proof") or {}
+    return () if proof.get("verdict") == "refuted" else proof.get("steps", ())
 
 
 def cell_text(cell: Any) -> str:

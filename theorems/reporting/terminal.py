@@ -11,7 +11,7 @@ from theorems.claims.result import REJECTED
 from theorems.claims.wording import case_text
 
 from . import summary
-from .spans import one_line, paragraphs, printable, prose_spans, unticked
+from .spans import one_line, paragraphs, printable, readable, unticked
 from .summary import Json
 
 MANY = 12  # past this many results, one that came out as expected gets a single line
@@ -103,9 +103,8 @@ def _details(out: _Printer, result: Json) -> None:
         out.words(f"derivation {derivation['status']} ({summary.derivation_text(derivation)})")
         if derivation["status"] != "checked":
             out.words(unticked(derivation.get("reason") or ""), indent=2)
-    if result["verdict"] == "proved":
-        for i, step in enumerate((result.get("proof") or {}).get("steps", ()), 1):
-            out.words(step["text"], "dim", lead=f"({i}) ")
+    for i, step in enumerate(summary.proof_steps(result), 1):
+        out.words(step["text"], "dim", lead=f"({i}) ")
     for line in printable(result.get("traceback") or "").splitlines():
         out.line((line, "dim"))
     if command := result.get("replay_command"):
@@ -127,17 +126,6 @@ def _listing(out: _Printer, listing: Json) -> None:
         cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=False)]
         out.line(("   ".join(cells), "" if i else "dim"), indent=4)
     out.gap()
-
-
-def readable(prose: str) -> str:
-    """Prose with its LaTeX in Unicode, on one line."""
-    from .mathml import to_unicode  # late: printing verdicts needs no LaTeX
-
-    parts = [
-        (to_unicode(span.latex) or span.text) if span.text.startswith("$") else span.text
-        for span in prose_spans(prose)
-    ]
-    return one_line("".join(parts))
 
 
 def print_statements(document: Json, console: Console | None = None) -> None:

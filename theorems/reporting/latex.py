@@ -1,0 +1,206 @@
+"""Statements, derivations and tables as LaTeX fragments for a paper."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from theorems.formulas import name_to_latex
+
+from . import summary
+from .mathml import is_mathematics
+from .spans import Span, formula_span, one_line, paragraphs, plain_spans, prose_spans
+from .summary import Json
+
+_ESCAPES = {sign: "\\" + sign for sign in "&%$#_{}"}
+_ESCAPES |= {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "`": r"\`{}"}
+_ESCAPES |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': "''"}
+_ESCAPES |= {"[": "{[}", "]": "{]}", "*": "{*}"}  # after \item or \\ they would start an argument
+_ESCAPES |= {"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\ldots{}"}
+_ESCAPES |= {"\xa0": "~", "\u2009": r"\,", "\u202f": r"\,", "§": r"\S{}", "°": r"\textdegree{}"}
+_ESCAPES |= {c: c for c in "ßøØłŁæÆœŒ"}
+_SYMBOLS = dict(
+    re.findall(
+        r"(\S) (\S+)",
+        r"≤ \le ≥ \ge ≠ \ne ≈ \approx ∼ \sim ≍ \asymp ≪ \ll ≫ \gg ± \pm × \times · \cdot − - "
+        r"∞ \infty √ \surd ∑ \sum ∏ \prod ∫ \int ∂ \partial ∇ \nabla ∈ \in ∉ \notin ⊂ \subset "
+        r"⊆ \subseteq ∪ \cup ∩ \cap → \to ⇒ \Rightarrow ↦ \mapsto ∀ \forall ∃ \exists ‖ \| "
+        r"⟨ \langle ⟩ \rangle ℓ \ell ℝ \mathbb{R} ℕ \mathbb{N} ℤ \mathbb{Z} µ \mu ᵀ {}^\top "
+        r"⁰ {}^0 ¹ {}^1 ² {}^2 ³ {}^3 ⁴ {}^4 ⁻ {}^- ₀ {}_0 ₁ {}_1 ₂ {}_2 ½ \tfrac12",
+    )
+)
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[margin=25mm]{geometry}
+\usepackage{amsmath,amssymb,booktabs,longtable}
+\providecommand{\argmin}{\operatorname*{arg\,min}}
+\providecommand{\argmax}{\operatorname*{arg\,max}}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+\begin{document}
+"""
+
+
+def _symbol(character: str) -> str | None:
+    greek = name_to_latex(character)
+    return _SYMBOLS.get(character) or (greek if greek.startswith("\\") else None)
+
+
+def _character(character: str) -> str:
+    if character in _ESCAPES or character.isascii():
+        return _ESCAPES.get(character, character)
+    if symbol := _symbol(character):
+        return f"${symbol}$"
+    letter, *marks = unicodedata.normalize("NFD", character)
+    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    return f"{{[U+{ord(character):04X}]}}"  # pdflatex has no glyph for it
+
+
+def escape(text: str) -> str:
+    return "".join(map(_character, unicodedata.normalize("NFC", re.sub(r"\s+", " ", text))))
+
+
+def code(text: str) -> str:
+    """In typewriter type, free to break after a sign."""
+    parts = re.findall(r"[^._/,]{0,24}[._/,]|[^._/,]{1,24}", one_line(text))
+    return r"\texttt{" + r"\allowbreak{}".join(map(escape, parts)).replace("--", "-{}-") + "}"
+
+
+def _is_safe(latex: str) -> bool:
+    """Whether it stays within its dollar signs, and uses only the macros of mathematics."""
+    bare, depth = re.sub(r"\\.", "", latex), 0
+    for sign in re.findall("[{}]", bare):
+        depth += 1 if sign == "{" else -1
+        if depth < 0:
+            return False
+    unsafe = re.search(r"[%#$\\]|\^\^", bare) or re.search(r"\\(href|url|class|style)", latex)
+    return depth == 0 and not unsafe and is_mathematics(latex)
+
+
+def _span(span: Span, *, large: bool = False) -> str:
+    if span.kind == "text":
+        return escape(span.text)
+    if span.kind == "code" or not _is_safe(span.latex):
+        return code(span.text)
+    latex = re.sub(r"[^ -~]", lambda found: rf"\text{{{_character(found[0])}}}", span.latex)
+    if span.kind == "display":
+        return f"\n\\[ {latex} \\]\n"
+    return rf"$\displaystyle {latex}$" if large else f"${latex}$"
+
+
+def plain(text: str) -> str:
+    return "".join(map(_span, plain_spans(text)))
+
+
+def prose(text: str) -> str:
+    parts = ("".join(map(_span, prose_spans(part))) for part in paragraphs(text))
+    return "\n\n".join(re.sub(r"\s*\n\s*", "\n", part).strip() for part in parts)
+
+
+def _formula(text: str) -> str:
+    return _span(formula_span(text))
+
+
+def _list(kind: str, items: Iterable[str]) -> list[str]:
+    lines = [rf"\item {item}" for item in items]
+    return [rf"\begin{{{kind}}}\raggedright", *lines, rf"\end{{{kind}}}"] if lines else []
+
+
+def _fragment(lines: Iterable[str], packages: str = "amsmath and amssymb") -> str:
+    return "\n".join([f"% Needs {packages}.", *filter(None, lines), ""])
+
+
+def theorem_statement(theorem: Json) -> str:
+    return _fragment(
+        [
+            rf"\noindent\textbf{{{prose(one_line(theorem['title']))}.}}",
+            prose(theorem["statement"]),
+            *_list("itemize", map(prose, theorem["hypotheses"])),
+            theorem["source"] and rf"\par\noindent\textit{{Source.}} {prose(theorem['source'])}",
+        ]
+    )
+
+
+def claim_statement(result: Json) -> str:
+    span = formula_span(result.get("formula", ""))
+    clauses = [
+        f"{word} {', '.join(map(_formula, result[key]))}"
+        for key, word in (("constants", "for some"), ("where", "where"), ("given", "given"))
+        if result.get(key)
+    ]
+    known = r"\textit{False as stated.}" * summary.is_erratum(result)
+    return _fragment(
+        [
+            rf"\noindent\textbf{{Claim}} {code(result['id'])}. {known}",
+            plain(result.get("title") or ""),
+            _span(span._replace(kind="display") if span.latex else span).strip(),
+            "; ".join(clauses) + "." * bool(clauses),
+        ]
+    )
+
+
+def derivation(result: Json) -> str:
+    """The steps that lead to a claim, or else those of its proof."""
+    if not (found := result.get("derivation")):
+        steps = [prose(step["latex"]) for step in result["proof"]["steps"]]
+        return _fragment([r"\noindent\textit{Proof.}", *_list("enumerate", steps)])
+    items = []
+    for step in found["steps"]:
+        latex = step.get("latex")
+        body = (
+            _span(Span("math", step["text"], latex), large=True) if latex else plain(step["text"])
+        )
+        why = [summary.step_status(step), plain(step.get("reason") or "").rstrip(".")]
+        why += [plain(step.get("detail") or "").rstrip(".")] * (step["status"] != "checked")
+        if step.get("tested_by"):
+            why.append(f"tested by {code(step['tested_by'])}{escape(summary.step_test(step))}")
+        items.append(rf"{body} \par\nopagebreak {{\small ({'; '.join(filter(None, why))})}}")
+    heading = f"{escape(found['status'])} ({summary.derivation_text(found)})."
+    reason = plain(found.get("reason") or "") if found["status"] != "checked" else ""
+    return _fragment(
+        [rf"\noindent\textit{{Derivation}}: {heading}", reason, *_list("enumerate", items)]
+    )
+
+
+def _table(columns: str, rows: Sequence[Sequence[str]]) -> str:
+    """A tabular, which fits in a float, unless it is longer than a page."""
+    kind = "longtable" if len(rows) > 40 else "tabular"
+    head, *body = (" & ".join(row) + r" \\" for row in rows)
+    rule = r"\midrule" + r" \endhead" * (kind == "longtable")
+    lines = [rf"\begin{{{kind}}}{{{columns}}}", r"\toprule", head, rule, *body, r"\bottomrule"]
+    packages = "amsmath, amssymb, booktabs" + ", longtable" * (kind == "longtable")
+    return _fragment([*lines, rf"\end{{{kind}}}"], packages)
+
+
+def results_table(results: Sequence[Json]) -> str:
+    rows = [["Claim", "Verdict", "Tightness", "Near misses rejected", "Derivation"]]
+    for result in results:
+        rejected, total = summary.misses_rejected([result])
+        rows.append(
+            [
+                code(result["id"]),
+                escape(str(result["verdict"]) + " (erratum)" * summary.is_erratum(result)),
+                escape(summary.tightness_text(result)),
+                f"{rejected} of {total}" if total else "",
+                escape((result.get("derivation") or {}).get("status", "")),
+            ]
+        )
+    return _table("llrrl", rows)
+
+
+def listing_table(listing: Json) -> str:
+    rows = [listing["columns"], *listing["rows"]]
+    cells = [[plain(summary.cell_text(cell)) for cell in row] for row in rows]
+    return _table("l" + "r" * (max(map(len, cells)) - 1), cells)
+
+
+def document(fragments: Iterable[str]) -> str:
+    """A whole document that shows every fragment, and the preamble that they need."""
+    inputs = "".join(f"\\input{{{name}}}\\par\\medskip\n" for name in fragments)
+    return f"{_PREAMBLE}{inputs}\\end{{document}}\n"

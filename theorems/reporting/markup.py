@@ -1,0 +1,120 @@
+"""The filters that turn a document's texts into HTML, for the report and for notebooks."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from theorems.claims.wording import counted, value_text
+from theorems.formulas import name_to_latex
+
+from . import summary
+from .mathml import to_mathml, to_unicode
+from .spans import Span, formula_span, paragraphs, plain_spans, printable, prose_spans, readable
+
+_NUMBER = re.compile(r"(?<![\w.])(-?)([0-9]+(?:\.[0-9]+)?)e([+-]?[0-9]+)(?![\w]|\.[0-9])")
+MAX_ENTRIES = 400  # of an array that a page prints in full
+
+
+def _words(text: str) -> Markup:
+    """With 2e-7 as a power of ten."""
+
+    def power(found: re.Match[str]) -> str:
+        factor = "" if found[2] == "1" else f"{found[2]}×"
+        signed = f"{found[1]}{factor}10<sup>{int(found[3])}</sup>".replace("-", "−")
+        return f'<span class="number">{signed}</span>'
+
+    words = str(escape(re.sub("(?<=[ (])-(?=[0-9.]+(?![0-9.e]))", "−", text)))
+    for typed, sign in ((" &lt;= ", " ≤ "), (" &gt;= ", " ≥ "), (" = ", "\xa0=\xa0")):
+        words = words.replace(typed, sign)
+    return Markup(_NUMBER.sub(power, words))
+
+
+class _Setter:
+    def __init__(self, *, notebook: bool) -> None:
+        self.notebook = notebook
+
+    def span(self, span: Span, *, large: bool = False, after: str = "") -> Markup:
+        if span.kind == "text":
+            return _words(span.text)
+        mathml = span.latex and to_mathml(span.latex, large=large or span.kind == "display")
+        if not mathml:
+            return Markup("<code>{}</code>{}").format(span.text, after)
+        shown = Markup(mathml)
+        if self.notebook:
+            # Jupyter strips MathML and style sheets from a notebook that is not yet trusted.
+            shown = Markup(
+                '<span class="rich" hidden>{}</span><span class="bare">{}</span>'
+            ).format(shown, to_unicode(span.latex))
+        if span.kind == "display":
+            return Markup('<span class="display"> {}{} </span>').format(shown, after)
+        wide = "<wbr>" in mathml or len(to_unicode(span.latex) or "") > 24
+        return Markup('<span class="{}">{}{}</span>').format("wide" if wide else "m", shown, after)
+
+    def spans(self, spans: list[Span]) -> Markup:
+        parts = []
+        for i, span in enumerate(spans):
+            after = ""
+            # A line must not start with the comma that follows a formula.
+            if span.latex and i + 1 < len(spans) and spans[i + 1].kind == "text":
+                rest = spans[i + 1].text.lstrip(".,;:)")
+                after = spans[i + 1].text.removesuffix(rest) if rest else spans[i + 1].text
+                spans[i + 1] = Span("text", rest)
+            parts.append(self.span(span, after=after))
+        return Markup().join(parts)
+
+    def name(self, name: str) -> Markup:
+        """A parameter's name as its formula shows it. A word stays a word."""
+        latex = name_to_latex(name) if name.isidentifier() else ""
+        word = not latex or latex.startswith(r"\mathrm")
+        return escape(printable(name)) if word else self.span(Span("math", name, latex))
+
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {
+            "plain": lambda text: self.spans(plain_spans(text or "")),
+            "prose": lambda text: self.spans(prose_spans(text or "")),
+            "formula": lambda text, large=False: self.span(formula_span(text or ""), large=large),
+            "math": lambda step: self.span(Span("math", step["text"], step["latex"]), large=True),
+            "name": self.name,
+            "words": lambda text: _words(printable(text)),
+        }
+
+
+def _entries(value: Any) -> int:
+    return sum(map(_entries, value)) if isinstance(value, list) else 1
+
+
+def _array_text(value: Any) -> str:
+    """An array too long for a sentence, a row to a line; empty if it is past the limit."""
+    if _entries(value) > MAX_ENTRIES:
+        return ""
+    if any(isinstance(item, list) for item in value):
+        return "\n".join(_array_text(v) if isinstance(v, list) else value_text(v) for v in value)
+    return "[" + ", ".join(map(value_text, value)) + "]"
+
+
+def _sentence(text: str) -> str:
+    """Ends a reason with a stop, and starts it with a capital unless it starts with a name."""
+    text = text.strip()
+    common = r"(an?|at|the|no|none|in|on|for|all|each|every|it|its|with|of|only|this|both|there) "
+    text = text[0].upper() + text[1:] if re.match(common, text) else text
+    return text + "." * (text[-1:] not in ".?!:")
+
+
+@cache
+def environment(*, notebook: bool = False) -> jinja2.Environment:
+    found = jinja2.Environment(
+        loader=jinja2.PackageLoader("theorems.reporting"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda v: printable(v) if type(v) is str else "" if v is None else v,
+    )
+    found.filters |= _Setter(notebook=notebook).filters()
+    found.filters |= {"paragraphs": paragraphs, "readable": readable, "sentence": _sentence}
+    found.filters |= {"value": value_text, "array": _array_text, "counted": counted}
+    found.globals |= {"summary": summary, "notebook": notebook}
+    return found

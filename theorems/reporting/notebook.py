@@ -1,0 +1,51 @@
+"""Results as self-contained HTML, for the output of a notebook's cell."""
+
+import base64
+import io
+from typing import Any
+
+from theorems.errors import UsageError
+
+from . import summary
+from .markup import environment
+from .summary import Json
+
+DPI, COLOURS = 144, 96  # sharp on a dense screen, and about 15 kB a figure
+
+
+def result_html(result: Json) -> str:
+    return document_html({"results": [result]})
+
+
+def document_html(document: Json) -> str:
+    """Also for a document of statements, whose verdicts are null."""
+    pages = summary.groups(document)
+    for page in pages:
+        page["exhibits"] = [_embedded(exhibit) for exhibit in page["exhibits"]]
+        page["results"] = [
+            {**result, "figures": [_embedded(figure) for figure in result.get("figures") or ()]}
+            for result in page["results"]
+        ]
+    template = environment(notebook=True).get_template("notebook.html")
+    return template.render(pages=pages, results=document["results"], by_id={})
+
+
+def _embedded(figure: Json) -> dict[str, Any]:
+    """With its picture as a PNG, which every viewer of notebooks lets through."""
+    if figure.get("kind") == "listing":
+        return dict(figure)
+    from PIL import Image  # late, as matplotlib is: a statement has no figure
+
+    from .figures import render
+
+    try:
+        image = Image.open(io.BytesIO(render(figure, ["png"], dpi=DPI)["png"])).convert("RGB")
+    except UsageError as error:
+        return {**figure, "fault": str(error)}
+    buffer = io.BytesIO()
+    colours = 256 if figure.get("heatmap") else COLOURS
+    image.quantize(colours, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        buffer, "png"
+    )
+    source = "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
+    return {**figure, "source": source, "size": [pixels * 96 // DPI for pixels in image.size]}

@@ -1,0 +1,105 @@
+"""The range and the ticks of an axis."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+LARGEST = 1e300  # past this, the arithmetic of drawing overflows
+
+
+@dataclass(frozen=True)
+class Scale:
+    log: bool
+    low: float
+    high: float
+    ticks: list[float]
+    labels: list[str]
+    offset: str = ""  # what the labels leave out, to follow the axis's name
+
+
+def scale(
+    curves: Sequence[Array],
+    kind: str,
+    *,
+    measured: Sequence[Array] | None = None,
+    pad: float = 0.04,
+) -> Scale:
+    """An axis for `curves`. Given those that are `measured`, it may leave out far-off values."""
+    curves = [np.clip(c[np.isfinite(c)], -LARGEST, LARGEST) for c in curves]
+    values = np.concatenate([np.empty(0), *curves])
+    if kind != "log" or not (values > 0).any():
+        return _linear(values, pad)
+    powers = np.log10(values[values > 0])
+    low, high = powers.min(), powers.max()
+    if measured is not None:
+        low, high = _telling_range(_powers(curves), _powers(measured))
+    margin = pad * (high - low) if high - low > 1e-9 else 0.5
+    low, high = max(low - margin, -307.0), min(high + margin, 305.0)
+    if high - low < 0.7:
+        near = _linear(10 ** np.array([low, high]), 0)
+        return Scale(True, near.low, near.high, near.ticks, near.labels, near.offset)
+    first, last = math.floor(low), math.ceil(high)
+    stride = next(s for s in (1, 2, 3, 4, 5, 10, 20, 50, 100) if (high - low) / s <= 7)
+    factors = (1, 2, 5) if high - low < 2.2 else (1,)
+    marks = [(f, k) for k in range(first, last + 1) if k % stride == 0 for f in factors]
+    marks = [(f, k) for f, k in marks if low <= k + math.log10(f) <= high]
+    ticks = [f * 10.0**k for f, k in marks]
+    if all(-3 <= k <= 4 for _, k in marks):
+        labels = [f"{tick:g}" for tick in ticks]
+    else:
+        labels = [_power(f, k) for f, k in marks]
+    return Scale(True, 10**low, 10**high, ticks, labels)
+
+
+def _power(factor: int, exponent: int) -> str:
+    if exponent == 0:
+        return str(factor)
+    return rf"${factor}{{\times}}10^{{{exponent}}}$" if factor > 1 else f"$10^{{{exponent}}}$"
+
+
+def _powers(curves: Sequence[Array]) -> list[Array]:
+    kept = [curve[np.isfinite(curve) & (curve > 0)] for curve in curves]
+    return [np.log10(np.minimum(curve, LARGEST)) for curve in kept if len(curve)]
+
+
+def _telling_range(curves: list[Array], measured: list[Array]) -> tuple[float, float]:
+    """In decades, without a stray value at rounding level or a bound that plunges or soars.
+
+    Some of every curve stays in view.
+    """
+    every = np.sort(np.concatenate(curves))
+    low, high = every[0], every[-1]
+    for i in np.flatnonzero(np.diff(every) > 5):
+        if every[i + 1] - every[i] > high - every[i + 1] and i < len(every) / 3:
+            low = every[i + 1]
+    if measured:
+        seen = np.concatenate(measured)
+        seen = seen[seen >= low] if (seen >= low).any() else seen
+        room = max(4.0, np.ptp(seen) / 2)
+        low, high = max(low, seen.min() - room), min(high, seen.max() + room)
+    return min(low, *(c.max() for c in curves)), max(high, *(c.min() for c in curves))
+
+
+def _linear(values: Array, pad: float) -> Scale:
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    size = max(abs(low), abs(high))
+    flat = high - low <= max(1e-12 * size, 1e-280)
+    margin = (size / 2 if size > 1e-280 else 1.0) if flat else pad * (high - low)
+    low, high = low - margin, high + margin
+    whole = not flat and bool((values == np.round(values)).all()) and high - low > 2
+    locator = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole)
+    every = [float(tick) for tick in locator.tick_values(low, high)]
+    ticks = [tick for tick in every if low <= tick <= high]
+    step = every[1] - every[0]
+    base = ticks[len(ticks) // 2] if size > 1e5 * step else 0.0
+    unit = math.floor(math.log10(max(abs(low - base), abs(high - base))))
+    unit = 0 if -3 <= unit <= 4 else unit
+    decimals = max(0, unit - math.floor(math.log10(step) + 1e-3))
+    labels = [f"{(tick - base) / 10.0**unit:z.{decimals}f}".replace("-", "−") for tick in ticks]
+    notes = [f"minus {base:.15g}"] * bool(base) + [f"in units of $10^{{{unit}}}$"] * bool(unit)
+    return Scale(False, low, high, ticks, labels, f" ({', '.join(notes)})" if notes else "")
