@@ -42,8 +42,9 @@ def agreement(x: Array, y: Array, mine: Array, peer: Array) -> tuple[bool, str]:
     repaired = np.clip(peer[order], -BOUND, BOUND)
     for i, gap in enumerate(gaps):
         repaired[i + 1] = min(max(repaired[i + 1], repaired[i] - gap), repaired[i] + gap)
-    saving = np.mean((repaired - y[order]) ** 2) - np.mean((mine - y) ** 2)
-    return bool(excess <= 1e-14 and saving >= -1e-14), f"mean square lower by {saving:.0e}"
+    saving = np.mean((repaired - mine[order]) * (repaired + mine[order] - 2 * y[order]))
+    as_good = excess <= 1e-14 and saving >= -1e-14 * np.abs(y).max()
+    return bool(as_good), f"mean square lower by {saving:.0e}"
 
 
 def comparisons() -> Iterator[Comparison]:

@@ -52,7 +52,7 @@ def cascade_sample(
 
     The target "centre" is 0. A "vertex" has |u_j| = b_j at every level, with random signs that
     are opposite on sibling cells. "bumps" are as tall as the class allows on the cells one level
-    below the critical one, with random signs.
+    below the critical one, with random signs, and "halves" are the same on two cells.
     """
     critical = critical_level(m, r)
     depth = critical + finer
@@ -60,12 +60,12 @@ def cascade_sample(
         raise InputError(f"finer must be positive and cells at most 2^22, got {finer}, 2^{depth}")
     if target == "centre":
         return signed_sample(rng, m, np.zeros((draws, 2**depth)))
-    if target == "bumps":
-        signs = rng.choice([-1.0, 1.0], (draws, 2 ** (critical + 1)))
-        height = cascade_class(r).tails[critical + 1]
-        return signed_sample(rng, m, height * signs.repeat(2 ** (finer - 1), 1))
+    if target in ("bumps", "halves"):
+        level = critical + 1 if target == "bumps" else 1
+        bumps = cascade_class(r).tails[level] * rng.choice([-1.0, 1.0], (draws, 2**level))
+        return signed_sample(rng, m, bumps.repeat(2 ** (depth - level), 1))
     if target != "vertex":
-        raise InputError(f"target must be 'centre', 'vertex' or 'bumps', got {target!r}")
+        raise InputError(f"target must be 'centre', 'vertex', 'bumps' or 'halves', got {target!r}")
     b = cascade_class(r).amplitudes[: depth + 2]
     f = b[0] * rng.choice([-1.0, 1.0], (draws, 1))
     for amplitude in b[1:-1]:

@@ -38,7 +38,7 @@ def as_rows(**arrays: Array) -> tuple[tuple[int, ...], list[Array]]:
 
 def nonnegative(value: ArrayLike, name: str) -> float:
     """A single number from 0 to infinity, both included."""
-    number = real_array(value, name)
-    if number.ndim or not float(number) >= 0:
+    number = value if isinstance(value, float | int) else real_array(value, name)
+    if getattr(number, "ndim", 0) or not number >= 0:
         raise InputError(f"{name} must be one number, at least 0, got {value}")
     return float(number)

@@ -104,7 +104,7 @@ def test_simulated_histograms_lie_between_the_ends(r):
     assert inner < min(np.quantile(e, 0.875) for e in errors) < outer
 
 
-@pytest.mark.parametrize("target", ["centre", "vertex", "bumps"])
+@pytest.mark.parametrize("target", ["centre", "vertex", "bumps", "halves"])
 def test_targets_belong_to_the_class(target):
     r, sample = 0.5, minimax.cascade_sample(np.random.default_rng(3), 4096, 0.5, target, 3)
     noiseless = minimax.CellSample(sample.counts + 1, sample.target, sample.target)
