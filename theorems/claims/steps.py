@@ -95,9 +95,9 @@ class Termwise(Follows):
 
 @dataclass(frozen=True, kw_only=True)
 class Integral(Follows):
-    """A statement about `integral(f, x, a, b)`, by an antiderivative: given, or else sought."""
+    """A statement about `integral(f, x, a, b)`, whose `antiderivative` is then verified."""
 
-    antiderivative: str = ""
+    antiderivative: str
 
 
 @dataclass(frozen=True)

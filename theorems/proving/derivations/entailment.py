@@ -1,0 +1,214 @@
+"""Whether a statement is defined and true, given the hypotheses and the facts in use."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from theorems.formulas import Node, tree
+
+from .domains import requirements
+from .facts import Use
+from .handover import ask_prover
+from .knowledge import Level
+from .language import UNKNOWNS, Clause, clauses, conjuncts, contains, negation, plain
+from .rational import TooLarge
+from .scope import Scope
+from .solver import QUICK, THOROUGH, Solver, connect, implies
+from .terms import Terms
+from .words import size
+
+CONTRADICTION = "its premises contradict each other"
+_PLAIN = {"name", "number", "neg", "+", "-", "*", "/", *UNKNOWNS, *tree.RELATIONS}
+
+
+class Unproved(Exception):
+    """`status` is "failed" or "undecided"."""
+
+    def __init__(self, status: str, detail: str) -> None:
+        super().__init__(detail)
+        self.status, self.detail = status, detail
+
+
+class Situation:
+    """The premises of one comparison, translated."""
+
+    def __init__(self, court: "Court", guards: Sequence[Node], goals: Sequence[Node]) -> None:
+        scope = self.scope = court.scope
+        conditioned = not all(map(scope.is_fixed, guards))
+        self.terms = Terms(scope, court.solver, conditioned=conditioned)
+        self.known = self.terms.known
+        stated = [c for node in (*court.hypotheses, *guards) for c in clauses(node)]
+        ground = [use.fact.statement for use in court.uses if not use.fact.variables]
+        for use in court.uses:
+            stated += use.clauses([*goals, *guards, *ground], scope)
+        self.values = self._equations(stated, goals, conditioned=conditioned)
+        self.premises: list[Node] = []
+        rewritten = [
+            (tuple(map(self.rewritten, conditions)), self.rewritten(body))
+            for conditions, body in stated
+        ]
+        # A name that was replaced may still be the size of a matrix.
+        rewritten += [((), Node("==", (tree.name(n), v))) for n, v in self.values.items() if scope.has_matrices]
+        for conditions, body in sorted(dict.fromkeys(rewritten), key=self._urgency):
+            self._assume(conditions, body)
+        self._deepened = False
+
+    def rewritten(self, node: Node) -> Node:
+        return node.substitute(self.values)
+
+    def _equations(
+        self, stated: list[Clause], goals: Sequence[Node], *, conditioned: bool
+    ) -> dict[str, Node]:
+        """Names that a premise equates with something, and that can give way to it."""
+        scope, values = self.scope, dict[str, Node]()
+        nodes = [*goals, *(node for guards, body in stated for node in (*guards, body))]
+        averaged = any(contains(node, *tree.STATISTICS) for node in nodes)
+        for guards, body in stated:
+            for name, value in (body.args, body.args[::-1]) if body.op == "==" and not guards else ():
+                value = value.substitute(values)
+                if name.op != "name" or name.text in {*values, *value.names()} or scope.shape(name):
+                    continue
+                if scope.is_integer(name) and not scope.is_integer(value):
+                    continue
+                if averaged and not scope.is_fixed(name if conditioned else tree.number(0)):
+                    continue
+                if averaged and scope.is_fixed(name) and not scope.is_fixed(value):
+                    continue
+                values = {n: v.substitute({name.text: value}) for n, v in values.items()}
+                values[name.text] = value
+                break
+        return values
+
+    def _urgency(self, clause: Clause) -> int:
+        """Signs come first, since powers are split by them, and matrix equations before traces."""
+        guards, body = clause
+        if is_plain(body, self.scope) and all(is_plain(guard, self.scope) for guard in guards):
+            return 1 if guards else 0
+        if contains(body, "det") and body.op != "==" and body.args[0].op == "det":
+            return 2
+        return 3 if self.scope.shape(body.args[0]) else 5 if guards else 4
+
+    def _assume(self, guards: tuple[Node, ...], body: Node) -> None:
+        terms, known, open_ = self.terms, self.known, []
+        for guard in (part for guard in guards for part in conjuncts(guard)):
+            if guard.op == "kind":
+                if not terms.matrices.has_kind(guard.args[0], guard.text.split()):
+                    return
+            elif not known.holds(terms.formula(guard)):
+                if known.holds(terms.formula(negation(guard))):
+                    return
+                open_.append(guard)
+        if not open_ and body.op == "==" and self.scope.shape(body.args[0]):
+            terms.matrices.assume_zero(terms.matrices.difference(*body.args))
+            return
+        condition = connect("and", *map(terms.formula, open_))
+        known.premises.append(implies(condition, terms.formula(body)))
+        self.premises.append(Node("or", (*map(negation, open_), body)) if open_ else body)
+
+    def is_contradictory(self, level: Level = Level.SIGNS, work: int = QUICK) -> bool:
+        return self.known.solver.satisfiable(self.known.everything(level), work) is False
+
+    def establish(self, goal: Node) -> str:
+        """The method that shows `goal`, or CONTRADICTION if it holds for want of any case."""
+        goal = self.rewritten(goal)
+        formula = self.terms.formula(goal)
+        if self.known.holds(formula):
+            return "algebra"
+        if not self._deepened:
+            self._deepened = True
+            self.terms.powers.add_monotony(self.terms.gaps)
+            self.terms.aggregates.relate_events()
+        for work in (QUICK, THOROUGH):
+            if (support := self.known.support(formula, Level.TANGENTS, work)) is not None:
+                vacuous = self.known.solver.satisfiable(support, work) is False
+                return CONTRADICTION if vacuous else "algebra"
+        if self.is_contradictory(Level.TANGENTS):
+            return CONTRADICTION
+        if goal.op == "==" and self.scope.shape(goal.args[0]):
+            matrices = self.terms.matrices
+            word = matrices.text(max(matrices.difference(*goal.args), key=size))
+            status = "failed" if matrices.rules.complete else "undecided"
+            raise Unproved(status, f"multiplied out, the sides differ in the term {word}")
+        verdict, detail = ask_prover(goal, self.premises, self.terms)
+        if verdict == "proved":
+            return "the prover"
+        if verdict == "contradictory":
+            return CONTRADICTION
+        raise Unproved("failed" if verdict == "refuted" else "undecided", detail)
+
+
+def is_plain(node: Node, scope: Scope) -> bool:
+    """Made of numbers, names and the four operations."""
+    if node.op == "^":
+        return node.args[1].op == "number" and is_plain(node.args[0], scope)
+    allowed = node.op in _PLAIN or node.op == "and"
+    return allowed and not scope.shape(node) and all(is_plain(arg, scope) for arg in node.args)
+
+
+@dataclass
+class Court:
+    """Judges the statements of one step, and remembers by which methods."""
+
+    scope: Scope
+    solver: Solver
+    hypotheses: Sequence[Node]
+    uses: Sequence[Use]
+    used_prover: bool = False
+
+    def situation(self, guards: Sequence[Node], goals: Sequence[Node] = ()) -> Situation:
+        return Situation(self, guards, goals)
+
+    def require(
+        self, statement: Node, given: Sequence[Node] = (), cases: Sequence[Node] = (), what: str = ""
+    ) -> None:
+        """Raises Unproved unless `statement` is defined and true, and `given` can be met."""
+        met = False
+        try:
+            for choice in product(*((case, negation(case)) for case in cases)):
+                met |= self._require(statement, (*given, *choice))
+        except Unproved as failure:
+            raise Unproved(failure.status, f"{what}{': ' * bool(what)}{failure.detail}") from None
+        except TooLarge as limit:
+            raise Unproved("undecided", f"{limit}, the limit") from None
+        if not met:
+            raise Unproved("failed", CONTRADICTION)
+
+    def shows(self, statement: Node, given: Sequence[Node] = ()) -> bool:
+        """A quick attempt, for a comparison that is known to be defined."""
+        situation = self.situation(given, [statement])
+        return situation.known.holds(situation.terms.formula(situation.rewritten(statement)))
+
+    def _require(self, statement: Node, given: tuple[Node, ...]) -> bool:
+        """False if the premises are contradictory."""
+        needs = list(dict.fromkeys(requirements(statement, (), self.scope)))
+        tasks: dict[tuple[Node, ...], list[tuple[Node, bool]]] = {(): []}
+        for parts, is_need in ((needs, True), (clauses(statement), False)):
+            for guards, goal in parts:
+                tasks.setdefault(guards, []).append((goal, is_need))
+        situations = {
+            guards: self.situation((*given, *guards), [statement, *(goal for goal, _ in goals)])
+            for guards, goals in tasks.items()
+        }
+        if situations[()].is_contradictory():
+            return False
+        for is_need in (True, False):
+            for guards, goals in tasks.items():
+                chosen = (goal for goal, kind in goals if kind == is_need)
+                if not self._all(situations[guards], chosen, is_need=is_need) and not guards:
+                    return False
+        return True
+
+    def _all(self, situation: Situation, goals: Iterable[Node], *, is_need: bool) -> bool:
+        for goal in goals:
+            try:
+                method = situation.establish(goal)
+            except Unproved as failure:
+                if not is_need:
+                    raise
+                need = plain(goal.args[0] if goal.op == "or" else goal)
+                detail = f"it is defined only if {need}, and {failure.detail}"
+                raise Unproved(failure.status, detail) from None
+            if method == CONTRADICTION:
+                return False
+            self.used_prover |= method == "the prover"
+        return True

@@ -1,0 +1,111 @@
+"""What earlier steps have established, and its instances for the step in hand."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from theorems.errors import UsageError
+from theorems.formulas import Node, tree
+
+from .language import UNKNOWNS, Clause, clauses, make, plain, stem
+from .scope import Scope
+
+MAX_INSTANCES = 6  # of one fact, found by matching
+_PATTERNS = (*UNKNOWNS, *tree.STATISTICS, *tree.BINDERS)
+
+
+@dataclass(frozen=True)
+class Fact:
+    """`statement` holds for all values of `variables` that meet `given`."""
+
+    statement: Node
+    given: tuple[Node, ...] = ()
+    variables: tuple[str, ...] = ()
+    integers: frozenset[str] = frozenset()
+
+    def objection(self, name: str, value: Node, scope: Scope) -> str:
+        """Why the variable cannot take this value, if it cannot."""
+        if name in self.integers and not scope.is_integer(value):
+            return "is not known to be an integer"
+        if scope.shape(value) != scope.kind(name).shape:
+            return "has the wrong shape"
+        parts = (part for node in (self.statement, *self.given) for part in node.walk())
+        averaged = any(part.op in tree.STATISTICS and name in part.names() for part in parts)
+        if averaged and not scope.is_fixed(value):
+            return "may be random, and would stand inside E or P"
+        return ""
+
+
+@dataclass(frozen=True)
+class Use:
+    """A fact, with the values that the author chose for some of its variables."""
+
+    fact: Fact
+    values: Mapping[str, Node] = field(default_factory=dict)
+
+    def instances(self, targets: Sequence[Node], scope: Scope) -> Iterator[dict[str, Node]]:
+        """The other variables are matched against `targets`, or else keep their names."""
+        fact = self.fact
+        for name, value in self.values.items():
+            if objection := fact.objection(name, value, scope):
+                raise UsageError(f"the value {plain(value)} of {stem(name)} {objection}")
+        open_ = set(fact.variables) - self.values.keys()
+        present = set().union(*(target.names() for target in targets))
+        by_name = {
+            name: tree.name(other)
+            for name in open_
+            for other in (stem(name), name)
+            if other in present
+        }
+        patterns = [p for p in _terms([fact.statement]) if p.names() & open_]
+        matches = [_match(p, term, open_) for term in _terms(targets) for p in patterns]
+        found: list[dict[str, Node]] = []
+        for match in [*(m for m in matches if m), {}]:
+            values = {**by_name, **match, **self.values}
+            usable = len(values) == len(fact.variables) and all(
+                value.names() <= present | set().union(*(v.names() for v in self.values.values()))
+                and not fact.objection(name, value, scope)
+                for name, value in values.items()
+            )
+            if usable and values not in found and len(found) < MAX_INSTANCES:
+                found.append(values)
+                yield values
+
+    def clauses(self, targets: Sequence[Node], scope: Scope) -> Iterator[Clause]:
+        for values in self.instances(targets, scope):
+            guards = [condition.substitute(values) for condition in self.fact.given]
+            for name, value in values.items():
+                if scope.shape(value) and (words := scope.kind(name).words - {"fixed"}):
+                    guards.append(Node("kind", (value,), " ".join(sorted(words))))
+            yield from clauses(self.fact.statement.substitute(values), tuple(guards))
+
+
+def _terms(nodes: Sequence[Node]) -> list[Node]:
+    """The sequences, sums and means in `nodes`, with the last term of each sum."""
+    found = [part for node in nodes for part in node.walk() if part.op in _PATTERNS]
+    lasts = [
+        part.args[0].substitute({part.args[1].text: part.args[3]})
+        for part in found
+        if part.op in tree.BINDERS and part.args[3].op == "+"
+    ]
+    return list(dict.fromkeys(found + (_terms(lasts) if lasts else [])))
+
+
+def _match(pattern: Node, term: Node, variables: set[str]) -> dict[str, Node] | None:
+    """Values that turn `pattern` into `term`. Any values are sound, so this only has to guess."""
+    if pattern.op == "name" and pattern.text in variables:
+        return {pattern.text: term}
+    if not pattern.names() & variables:
+        return {} if pattern == term or pattern.op == term.op == "name" else None
+    if pattern.op in ("+", "-") and pattern.args[1].op == "number":
+        if (term.op, term.args[1:]) == (pattern.op, pattern.args[1:]):
+            return _match(pattern.args[0], term.args[0], variables)
+        undone = make("-" if pattern.op == "+" else "+", term, pattern.args[1])
+        return _match(pattern.args[0], undone, variables)
+    if (pattern.op, pattern.text, len(pattern.args)) != (term.op, term.text, len(term.args)):
+        return None
+    values: dict[str, Node] = {}
+    for part, other in zip(pattern.args, term.args, strict=True):
+        if (more := _match(part, other, variables)) is None:
+            return None
+        values = more | values
+    return values

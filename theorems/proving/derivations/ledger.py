@@ -1,0 +1,274 @@
+"""Goes through the steps in order, keeping the names and the facts that they introduce."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from theorems.claims import steps
+from theorems.errors import UsageError, nearest
+from theorems.formulas import Node, tree
+
+from . import rules
+from .calculus import degree
+from .entailment import Court, Unproved, is_plain
+from .facts import Fact, Use
+from .language import (
+    ONE,
+    UNKNOWNS,
+    conjuncts,
+    listed,
+    listed_names,
+    make,
+    plain,
+    read,
+    stem,
+)
+from .scope import Kind, Scope
+from .solver import Solver
+
+MAX_CASES = 4
+
+
+class Ledger:
+    def __init__(
+        self,
+        scope: Scope,
+        hypotheses: Sequence[Node],
+        parameters: set[str],
+        constants: Sequence[str],
+        grows: Sequence[str],
+    ) -> None:
+        self.scope, self.solver = scope, Solver()
+        self.hypotheses = list(hypotheses)
+        self.parameters, self.grows = parameters, set(grows)
+        self.undefined = set(constants)  # and not yet mentioned
+        self.steady = parameters - self.grows  # what a free constant may depend on
+        self.facts: list[Fact] = []
+        self.named: dict[str, Fact | None] = {}
+        self.latest: Fact | None = None
+
+    def enter(self, step: steps.Step) -> tuple[str, str]:
+        """The step's status and how it came about. A step that fails is still taken as a fact."""
+        if step.name in self.named:
+            raise UsageError(f"an earlier step is also named {step.name}")
+        self.latest = None
+        try:
+            return self._judge(step)
+        except Unproved as failure:
+            return failure.status, failure.detail
+        finally:
+            if self.latest:
+                self.facts.append(self.latest)
+            if step.name:
+                self.named[step.name] = self.latest
+
+    def _judge(self, step: steps.Step) -> tuple[str, str]:
+        if isinstance(step, steps.Let):
+            self._let(step.names)
+            return "checked", "the names are new"
+        if isinstance(step, steps.Define):
+            return "checked", self._define(step.definition)
+        if isinstance(step, steps.Argue):
+            return "cited", "an argument in words"
+        if isinstance(step, steps.Minimum):
+            return "checked", self._minimum(step)
+        if not isinstance(step, steps.Cite | steps.Follows):
+            raise UsageError(f"{type(step).__name__} is no kind of step")
+        fact = self.latest = self._fact(step)
+        with self._integers(fact.integers):
+            if isinstance(step, steps.Follows):
+                return self._follows(step, fact)
+            self._cited(fact)
+        return "cited", "taken on trust"
+
+    @contextmanager
+    def _integers(self, names: frozenset[str]) -> Iterator[None]:
+        self.scope.integers |= names
+        try:
+            yield
+        finally:
+            self.scope.integers -= names
+
+    def expand(self, text: str, bound: Sequence[str] = (), *, statement: bool = True) -> Node:
+        node = self.scope.expand(read(text, statement=statement), bound)
+        self.scope.seen |= {name for name in node.names() if "'" not in name}
+        self.scope.applied |= {part.text for part in node.walk() if part.op in UNKNOWNS}
+        self.undefined -= node.names()
+        return node
+
+    def court(self, uses: Sequence[Use]) -> Court:
+        hypotheses = [self.scope.expand(node) for node in self.hypotheses]
+        return Court(self.scope, self.solver, hypotheses, uses)
+
+    def _require_new(self, name: str) -> None:
+        scope = self.scope
+        taken = (scope.seen, scope.applied, scope.kinds, scope.abbreviations, scope.functions)
+        if listed_names(name) != [name] or any(name in names for names in taken):
+            raise UsageError(f"{name} is not a new name; state what is known of it with Cite")
+
+    def _let(self, names: Mapping[str, str]) -> None:
+        scope = self.scope
+        for name, description in names.items():
+            self._require_new(name)
+            kind = scope.kinds[name] = Kind.described(description)
+            scope.integers |= {name} if "integer" in kind.words else set()
+            scope.fixed |= {name} if kind.words & {"fixed", "constant"} else set()
+            self.steady |= {name} if "constant" in kind.words else set()
+            for order in (order for order in kind.shape or () if not order.isdigit()):
+                if order not in scope.seen | scope.kinds.keys() | scope.abbreviations.keys():
+                    self._let({order: "fixed integer"})
+                    self.hypotheses.append(make(">=", tree.name(order), ONE))
+                elif order not in scope.integers:
+                    raise UsageError(f"the size {order} of {name} is not known to be an integer")
+
+    def _define(self, text: str) -> str:
+        equation = read(text, statement=True)
+        head = equation.args[0]
+        parameters = [arg.text for arg in head.args if arg.op == "name"]
+        if equation.op != "==" or head.op not in ("name", *UNKNOWNS):
+            raise UsageError("a definition reads K = ..., s[k] = ... or L(x) = ...")
+        if len(set(parameters)) < len(head.args):
+            raise UsageError(f"the arguments of {plain(head)} must be different names")
+        name, is_constant = head.text, head.text in self.undefined and not head.args
+        if not is_constant:
+            self._require_new(name)
+        body = self.expand(text.partition("=")[2].lstrip("="), parameters, statement=False)
+        mentioned = body.names() | {part.text for part in body.walk() if part.op in UNKNOWNS}
+        if name in mentioned:
+            raise UsageError(f"{name} is defined by itself; state a recursion with Cite")
+        if head.args:
+            self.scope.functions[name] = [p + "'" for p in parameters], body
+            return "an abbreviation"
+        value = {name: body}
+        self.scope.abbreviations = {
+            **{other: node.substitute(value) for other, node in self.scope.abbreviations.items()},
+            **value,
+        }
+        if not is_constant:
+            return "an abbreviation"
+        self.undefined.discard(name)
+        if moving := sorted(mentioned - self.steady):
+            cause = "grows" if moving[0] in self.grows else "is neither a parameter nor a constant"
+            raise Unproved("failed", f"the constant {name} depends on {moving[0]}, which {cause}")
+        return f"it does not depend on {', '.join(sorted(self.grows)) or 'what is measured'}"
+
+    def _fact(self, step: steps.Assertion) -> Fact:
+        bound, whole = listed_names(step.for_all), set(listed_names(step.integers))
+        if stray := whole - set(bound):
+            raise UsageError(f"{min(stray)} is among its integers, but not in for_all")
+        given = listed(step.given)
+        if isinstance(step, steps.Induction):
+            bound, whole = [*dict.fromkeys([*listed_names(step.on), *bound])], whole | {step.on}
+            given.insert(0, f"{step.on} >= {step.start}")
+        for part in read(step.statement, statement=True).walk():
+            places = {"item": part.args, "sum": part.args[2:], "prod": part.args[2:]}
+            whole |= set(bound) & set().union(*(arg.names() for arg in places.get(part.op, ())))
+        whole |= {name for name in bound if "integer" in self.scope.kind(name).words}
+        statement = self.expand(step.statement, bound)
+        conditions = tuple(self.expand(text, bound) for text in given)
+        primed = tuple(name + "'" for name in bound)
+        return Fact(statement, conditions, primed, frozenset(name + "'" for name in whole))
+
+    def _uses(self, using: steps.Texts | None, bound: Sequence[str]) -> list[Use]:
+        if using is None:
+            return [Use(fact) for fact in self.facts]
+        uses = [
+            Use(Fact(part, fact.given, fact.variables, fact.integers))
+            for fact in self.facts
+            for part in conjuncts(fact.statement)
+            if self._is_linear(part)
+        ]
+        for text in listed(using):
+            names, _, choices = text.partition(":")
+            for name in (name.strip() for name in names.split(",")):
+                if name not in self.named:
+                    raise UsageError(f"no earlier step is named {name}{nearest(name, self.named)}")
+                if fact := self.named[name]:
+                    uses.append(Use(fact, self._values(choices, fact, name, bound)))
+        return uses
+
+    def _is_linear(self, node: Node) -> bool:
+        def flat(part: Node) -> Node:
+            if part.op in ("name", *UNKNOWNS):
+                return tree.name("x")
+            return Node(part.op, tuple(map(flat, part.args)), part.text)
+
+        is_plain_comparison = node.op in tree.RELATIONS and is_plain(node, self.scope)
+        return is_plain_comparison and degree(make("-", *flat(node).args), "x") == 1
+
+    def _values(self, text: str, fact: Fact, step: str, bound: Sequence[str]) -> dict[str, Node]:
+        _, *pieces = re.split(r"(?:^|,)\s*(\w+)\s*=(?!=)", text)
+        if text.strip() and not pieces:
+            raise UsageError(f"write the values for {step} as in '{step}: u = 1/2, k = m'")
+        values = {}
+        for name, value in zip(pieces[::2], pieces[1::2], strict=True):
+            if name + "'" not in fact.variables:
+                raise UsageError(f"{name} is not in the for_all of the step {step}")
+            values[name + "'"] = self.expand(value, bound, statement=False)
+        return values
+
+    def _cited(self, fact: Fact) -> None:
+        """A citation is trusted, unless it is at odds with what came before or plainly false."""
+        uses = [Use(each) for each in (*self.facts, fact)]
+        if self.court(uses).situation(fact.given, [fact.statement]).is_contradictory():
+            raise Unproved("failed", "it contradicts the hypotheses or earlier steps")
+        parts = [part for node in (fact.statement, *fact.given) for part in node.walk()]
+        names = set().union(*(node.names() for node in (fact.statement, *fact.given)))
+        closed = names <= self.parameters | set(fact.variables)
+        foreign = (*UNKNOWNS, *tree.BINDERS, *tree.STATISTICS, "integral")
+        if closed and not any(p.op in foreign or self.scope.shape(p) for p in parts):
+            try:
+                self.court([]).require(fact.statement, fact.given)
+            except Unproved as failure:
+                if failure.status == "failed":
+                    raise
+
+    def _follows(self, step: steps.Follows, fact: Fact) -> tuple[str, str]:
+        bound = [stem(name) for name in fact.variables]
+        court = self.court(self._uses(step.using, bound))
+        cases = [self.expand(text, bound) for text in listed(step.cases)]
+        if len(cases) > MAX_CASES:
+            raise UsageError(f"it splits on {len(cases)} conditions; the limit is {MAX_CASES}")
+        only = listed(step.only)
+        for restriction in [[self.expand(text, bound)] for text in only] or [[]]:
+            given = (*fact.given, *restriction)
+            if isinstance(step, steps.Induction):
+                start = self.expand(str(step.start), bound, statement=False)
+                rules.induction(court, Fact(fact.statement, given), step.on + "'", start, cases)
+                how = "the first case and the step"
+            elif isinstance(step, steps.Termwise):
+                rules.termwise(court, fact.statement, given, cases)
+                how = "term by term"
+            elif isinstance(step, steps.Integral):
+                x = rules.integral_variable(fact.statement)
+                primitive = self.expand(step.antiderivative, [*bound, stem(x)], statement=False)
+                primitive = primitive.substitute({stem(x) + "'": tree.name(x)})
+                rules.integral(court, fact.statement, given, primitive)
+                how = f"the antiderivative {step.antiderivative}, verified"
+            else:
+                court.require(fact.statement, given, cases)
+                how = "for matrices of every size" if self.has_matrices(fact) else "for all values"
+        how += ", by the prover" if court.used_prover else ", by exact algebra and z3"
+        return ("partial", f"checked only for {'; '.join(only)}") if only else ("checked", how)
+
+    def has_matrices(self, fact: Fact) -> bool:
+        return any(self.scope.shape(part) for part in fact.statement.walk() if not part.args)
+
+    def _minimum(self, step: steps.Minimum) -> str:
+        if listed_names(step.over) != [step.over]:
+            raise UsageError(f"over must be one name, got {step.over!r}")
+        x, greatest = step.over + "'", isinstance(step, steps.Maximum)
+        objective = self.expand(step.objective, [step.over], statement=False)
+        at = self.expand(step.at, statement=False)
+        domain = [self.expand(text, [step.over]) for text in listed(step.domain)]
+        given = [self.expand(text) for text in listed(step.given)]
+        if x not in objective.names() or self.scope.shape(objective):
+            raise UsageError(f"the objective must be a number that depends on {step.over}")
+        statement = make("<=" if greatest else ">=", objective, objective.substitute({x: at}))
+        fact = Fact(statement, (*given, *domain), (x,))
+        if objection := fact.objection(x, at, self.scope):
+            raise UsageError(f"the point {step.at} {objection}")
+        self.latest = fact
+        court = self.court(self._uses(step.using, []))
+        signed = make("neg", objective) if greatest else objective
+        return rules.minimum(court, signed, x, at, domain, given)
