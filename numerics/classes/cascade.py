@@ -61,7 +61,8 @@ class Cascade:
         """A cascade with eps_n <= n^(-r) log(n + 1)^b for every n >= 1, where r < 1.
 
         For 2^k <= n + 1 < 2^(k+1), one bit a cell on k levels leaves the radius
-        R_k + sum_(j<k) b_j 2^(j-k) <= b_k (R_0/scale + 1/(2^(1-r) - 1)), and k + 1 <= 2 log2(n + 1).
+        R_k + sum_(j<k) b_j 2^(j-k) <= b_k (R_0/scale + 1/(2^(1-r) - 1)).
+        Then use k + 1 <= 2 log2(n + 1).
         """
         unit = cls(r, b)
         if r >= 1:
@@ -109,7 +110,7 @@ class Cascade:
         return between(lower, upper)
 
     def width(self, n: int) -> Enclosure:
-        """d_n in the uniform norm: step functions attain R_k, 2^(k-1) <= n < 2^k, as a cube must."""
+        """d_n in the uniform norm: R_k for 2^(k-1) <= n < 2^k, by step functions and a cube."""
         exact = self.tails[count(n, "n", 0, 2**128).bit_length()]
         return between(exact, exact)
 

@@ -53,7 +53,7 @@ class FiniteSet:
         return between(radius / 2, radius)
 
     def width(self, n: int) -> Enclosure:
-        """d_n. The leading singular subspace is a candidate, and none has less mean square error."""
+        """d_n. The top singular subspace is a candidate, and has the least mean square error."""
         _, s, directions = np.linalg.svd(self.values, full_matrices=False)
         if count(n, "n") >= len(s):
             return between(0.0, 0.0)

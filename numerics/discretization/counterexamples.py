@@ -76,7 +76,7 @@ def sign_class_error(m: int) -> Enclosure:
     for k in levels:
         needed = math.log(2 * m * math.log(8)) - k * math.log(2)
         candidates = range((m + 1) // 2, m + 1)
-        enough = bisect_left(candidates, True, key=lambda h: log_heads(m, h) <= needed)  # noqa: B023
+        enough = bisect_left(candidates, True, key=lambda h: log_heads(m, h) <= needed)
         amplitude = 1 / (5 * math.sqrt(k))
         lower += amplitude * (2 * candidates[enough - 1] - m) / m if enough else 0.0
         upper += 4 * amplitude * math.sqrt(2 * (2 * k + 1) * math.log(2) / m)

@@ -25,7 +25,7 @@ def _dyadic_entropy(W: Cascade, j: int) -> Enclosure:
 
 @dataclass(frozen=True)
 class CoinProblem:
-    """x is uniform, y is M/2 or -M/2 by a fair coin, and the class is W raised until its top is M/2.
+    """x is uniform, y = +-M/2 by a fair coin, and the class is W raised until its top is M/2.
 
     So |f(x) - y| <= M, and the top member's loss is 0 or M^2: no loss can vary more.
     """
@@ -91,7 +91,7 @@ class CoinProblem:
         return x, self.M / 2 * signs, 2 * math.exp(-np.logaddexp(*logs))
 
     def _most_mean(self, m: int) -> float:
-        """Level j changes the loss by at most 2M b_j, as a function of its 2^(j+1) pairs (cell, y)."""
+        """Level j moves the loss by at most 2M b_j, as a function of 2^(j+1) pairs (cell, y)."""
         size, j = float(count(m, "m", 1, LARGEST_SAMPLE)), np.arange(128)
         spread = np.minimum(2, np.sqrt(np.exp2(j + 1) / size))
         levels = self.W.amplitudes[j] @ spread + 2 * self.W.tails[len(j)]

@@ -69,7 +69,7 @@ def balanced_points(m: int) -> Array:
 
 
 def occupied(points: ArrayLike, measure: Measure) -> Iterator[tuple[Indices, Array, Array]]:
-    """Level by level from 0: the cells that hold points, their shares of these, and their masses."""
+    """Level by level from 0: the cells with points, their shares of these, and their masses."""
     leaves = np.sort(cells(columns(points)[0], 2**DEEPEST))
     edges = np.arange(len(leaves) + 1)
     jumps = np.concatenate([[2**DEEPEST], leaves[1:] ^ leaves[:-1], [2**DEEPEST]])

@@ -109,7 +109,7 @@ def test_chain_of_an_interval_by_hand():
     problem = d.CoinProblem(Cascade(1.0, depth=0), 2.0)  # eps_n = 2^-n
     J, S = problem.chain(16 * 0.1)
     assert J == (2, 2)
-    assert S == pytest.approx((1 + 2**1.5 / 4,) * 2)
+    assert S.lower == S.upper == pytest.approx(1 + 2**1.5 / 4)
     assert problem.chain(8.0) == ((0, 0), (0, 0))
 
 

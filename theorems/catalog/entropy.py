@@ -1,0 +1,263 @@
+"""Entropy numbers and Kolmogorov widths of the classes on which the learning theorems are tried."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from numerics import classes
+from theorems import Bracket, Figure, Series, Theorem, claim, exhibit, steps
+
+
+def zigzags(pieces: int, L: float, x: Any) -> Any:
+    """The values at x of all broken lines from 0 with slope L or -L on each of equal pieces."""
+    slopes = np.array(list(itertools.product([-L, L], repeat=pieces)))
+    return slopes @ np.clip(x - np.arange(pieces)[:, None] / pieces, 0, 1 / pieces)
+
+
+def distances(first: Any, second: Any) -> Any:
+    return np.abs(first[:, None] - second).max(axis=2)
+
+
+@claim(
+    "eps == L/(n + 1)",
+    n=range(6),
+    L=(0.01, 100),
+    work=0.05,
+    near_misses={"one piece more": "L/(n + 2)", "twice the radius": "2*L/(n + 1)"},
+    derivation=[
+        steps.Cite(
+            "eps <= L/(n + 1)",
+            "f stays within L/(n + 1) of 0 on the first of n + 1 pieces, and one bit a piece "
+            "steers a zigzag that stays as close",
+        ),
+        steps.Cite(
+            "2*eps >= 2*L/(n + 1)",
+            "two of the 2^(n+1) zigzags on n + 1 pieces share a centre, and they are this far "
+            "apart one piece after they part",
+        ),
+        steps.Follows("eps == L/(n + 1)"),
+    ],
+)
+def lipschitz(n: int, L: float) -> Bracket:
+    """Entropy numbers of the `L`-Lipschitz functions that vanish at 0.
+
+    Below: half the least distance among `2^(n + 1)` members. Above: the distance from the net of
+    the farthest of all zigzags on twice as many pieces, which stand for the class.
+    """
+    x = np.linspace(0, 1, 2 * n + 3)
+    packing, net = zigzags(n + 1, L, x), classes.Lipschitz(L).net(n, x)
+    apart = distances(packing, packing)[np.triu_indices(len(packing), 1)].min()
+    radius = distances(zigzags(2 * n + 2, L, x), net).min(axis=1).max()
+    return Bracket(*sorted([apart / 2, radius]))
+
+
+@claim(
+    "bits == ceil(log2(ceil(s1/eps)*ceil(s2/eps)*ceil(s3/eps)))",
+    s1=range(1, 200),
+    s2=range(1, 200),
+    s3=range(1, 200),
+    eps=[1, 2, 8, 32],
+    work=0.05,
+    rounding="1e-9",
+    near_misses={"volume alone": "max(0, ceil(log2(s1*s2*s3/eps^3)))"},
+)
+def box(s1: int, s2: int, s3: int, eps: int) -> int:
+    """A box with half-sides `s1`, `s2`, `s3` needs `ceil(s1/eps)*ceil(s2/eps)*ceil(s3/eps)` cubes.
+
+    Measured: the least `n` whose entropy number is at most `eps`.
+    """
+    W = classes.Box(np.array([s1, s2, s3]))
+    return next(n for n in itertools.count() if W.entropy(n).upper <= eps)
+
+
+def sobolev(r: float, n: int) -> Bracket:
+    """Axes beyond those kept move every point by at most the first of them."""
+    terms = 64 * n
+    lower, upper = classes.Ellipsoid.sobolev(r, terms).entropy(n)
+    return Bracket(lower, math.hypot(upper, (terms + 1) ** -r))
+
+
+@claim(
+    "eps <= 6*(r/(n*log(2)))^r",
+    n=range(1, 1025),
+    r=(0.5, 3),
+    work=0.1,
+    plot="n",
+    near_misses={"a faster rate": "6*(r/(n*log(2)))^(r + 1/2)", "no constant": "n^(-r)/2"},
+    derivation=[
+        steps.Cite(
+            "eps <= sqrt(20)*v and v >= 0",
+            "v is the supremum over k of 2^(-n/k) times the geometric mean of the first k axes; "
+            "pack the axes of length 2v or more with balls of radius 2v, and drop the others",
+        ),
+        steps.Cite(
+            "v <= (r/(n*log(2)))^r",
+            "k! >= (k/e)^k, and 2^(-n/k) (e/k)^r is largest at k = n log(2)/r",
+        ),
+        steps.Follows("eps <= 6*(r/(n*log(2)))^r", "sqrt(20) < 6"),
+    ],
+)
+def ellipsoid(n: int, r: float) -> Bracket:
+    """The ellipsoid with semi-axes `k^(-r)`, a Sobolev ball, has entropy of order `n^(-r)`."""
+    return sobolev(r, n)
+
+
+@claim(
+    "eps >= n^(-r)/2",
+    n=range(1, 1025),
+    r=(0.5, 3),
+    work=0.1,
+    plot="n",
+    near_misses={"a slower rate": "n^(1/2 - r)/2"},
+)
+def ellipsoid_lower(n: int, r: float) -> Bracket:
+    """And no less, by the volume of its first `n` axes."""
+    return sobolev(r, n)
+
+
+@claim(
+    "eps >= (2*n)^(-r)*log2(2*n + 2)^b/(1 - 2^(-r))",
+    n=range(1, 2**30),
+    r=(0.05, 2),
+    b=[0, 1, 2],
+    work=0.2,
+    plot="n",
+    near_misses={
+        "a slower rate": "(2*n)^(0.1 - r)*log2(2*n + 2)^b/(1 - 2^(-r))",
+        "one more logarithm": "(2*n)^(-r)*log2(2*n + 2)^(b + 1)/(1 - 2^(-r))",
+    },
+)
+def cascade(n: int, r: float, b: int) -> Bracket:
+    """The cascade has entropy at least of order `n^(-r)*log(n)^b`.
+
+    For `r <= 1/2` the series in KT therefore diverges. The matching upper bound is t1.entropy.
+    """
+    return Bracket(*classes.Cascade(r, b).entropy(n))
+
+
+@claim(
+    "radius <= ceil(N/2^n) - 1",
+    N=range(2, 200),
+    n=range(7),
+    given="N > 2^n",
+    work=0.2,
+    near_misses={"the best radius": "(ceil(N/2^n) - 1)/2", "nearly twice": "0.9*(ceil(N/2^n) - 1)"},
+)
+def finite(rng: np.random.Generator, N: int, n: int) -> float:
+    """The cover of a finite set is within twice the best, here of `N` consecutive integers."""
+    return classes.FiniteSet(rng.permutation(N)[:, None] * 1.0).entropy(n).upper
+
+
+@claim(
+    "deviation >= (n + 1)^(-r)",
+    n=range(1, 20),
+    r=(0.1, 3),
+    tilt=(1e-6, 10),
+    work=0.2,
+    plot="n",
+    near_misses={"one axis earlier": "n^(-r)", "1% more": "1.01*(n + 1)^(-r)"},
+)
+def ellipsoid_width(rng: np.random.Generator, n: int, r: float, tilt: float) -> float:
+    """No `n` dimensions approximate an ellipsoid better than its `n` longest axes.
+
+    The rival is their span, tilted at random. Its deviation is a spectral norm, so it is exact.
+    """
+    axes = np.diag(classes.Ellipsoid.sobolev(r, 24).semi_axes)
+    basis = np.linalg.qr(np.eye(24, n) + tilt * rng.standard_normal((24, n))).Q
+    return float(np.linalg.norm(axes - basis @ basis.T @ axes, 2))
+
+
+@claim(
+    "deviation >= 1/(2*n + 1)",
+    n=range(1, 13),
+    rival=["steps", "polynomials", "sines"],
+    tilt=(1e-6, 10),
+    work=0.2,
+    plot="n",
+    near_misses={"without the anchor at 0": "1/(2*n)"},
+)
+def lipschitz_width(rng: np.random.Generator, n: int, rival: str, tilt: float) -> float:
+    """No `n` dimensions approximate the 1-Lipschitz functions with `f(0) = 0` better than steps.
+
+    On the `n + 1` ends of the steps, one functional annihilates the rival. Its supremum over the
+    class, for unit mass, is the rival's exact deviation on those points.
+    """
+    x, k = (2 * np.arange(n + 1) + 1) / (2 * n + 1), np.arange(n)
+    bases = {
+        "steps": np.eye(n + 1, n) + np.eye(n + 1, n, -1),
+        "polynomials": np.polynomial.chebyshev.chebvander(2 * x - 1, n - 1),
+        "sines": np.sin(np.pi * x[:, None] * (k + 0.5)),
+    }
+    basis = bases[rival] + tilt * rng.standard_normal((n + 1, n))
+    functional = np.linalg.svd(basis).U[:, -1]
+    beyond = np.cumsum(functional[::-1])[::-1]
+    return float(np.diff(x, prepend=0) @ np.abs(beyond) / np.abs(functional).sum())
+
+
+@exhibit()
+def orders() -> Figure:
+    n = [2**k for k in range(13)]
+    shown: dict[str, Any] = {
+        "cascade, r = 1/4": classes.Cascade.within(1, 0.25),
+        "cascade, r = 1/2, b = 1": classes.Cascade.within(1, 0.5, 1),
+        "Lipschitz": classes.Lipschitz(),
+        "ellipsoid, r = 3/2": classes.Ellipsoid.sobolev(1.5, 2**15),
+    }
+    series = []
+    for group, (label, W) in enumerate(shown.items()):
+        low, high = np.transpose([W.entropy(k) for k in n])
+        series.append(Series(label, n, np.sqrt(low * high), "line", low, high, group))
+        series.append(Series("its width", n, [W.width(k).upper for k in n], "dotted", group=group))
+    return Figure(
+        "Entropy numbers and widths",
+        "Each band holds the entropy numbers of a class. Its width, dotted, has the same order.",
+        "bits, or dimensions, `n`",
+        "radius",
+        series,
+    )
+
+
+THEOREM = Theorem(
+    id="entropy",
+    title="Entropy numbers and Kolmogorov widths",
+    statement=(
+        r"The entropy number $\varepsilon_n(W)$ is the least radius at which $2^n$ balls cover "
+        r"$W$. The width $d_n(W)$ is the least deviation of $W$ from a subspace of dimension $n$. "
+        r"For $L$-Lipschitz functions on $[0, 1]$ with $f(0) = 0$, $\varepsilon_n = L/(n+1)$ and "
+        r"$d_n = L/(2n+1)$. A box with half-sides $s_k$ needs "
+        r"$\prod_k \lceil s_k/\varepsilon \rceil$ balls. An ellipsoid has $d_n = s_{n+1}$ and "
+        r"$v \le \varepsilon_n \le \sqrt{20}\, v$, with "
+        r"$v = \sup_k 2^{-n/k}(s_1 \cdots s_k)^{1/k}$."
+    ),
+    hypotheses=[
+        r"$W$ is compact, and for the width centrally symmetric. Centres need not lie in $W$.",
+        r"The norm is uniform, except for the ellipsoid, whose norm is Euclidean and whose "
+        r"semi-axes $s_k$ decrease.",
+    ],
+    source="Temlyakov, Some mathematical problems related to artificial intelligence (2024), "
+    "for the definitions",
+    claims=[
+        lipschitz,
+        box,
+        ellipsoid,
+        ellipsoid_lower,
+        cascade,
+        finite,
+        ellipsoid_width,
+        lipschitz_width,
+    ],
+    remarks=[
+        r"The cascade class holds the sums $f = \sum_j u_j$, where $u_j$ is constant on the dyadic "
+        r"cells of level $j$ and $|u_j| \le b_j = c\, 2^{-jr}(j+1)^b$. Its members are continuous "
+        r"on the Cantor set. With $R_j = \sum_{i \ge j} b_i$, they are exactly the $f$ with "
+        r"$|f| \le R_0$ that oscillate by at most $2R_j$ on each cell of level $j - 1$.",
+        r"So the cascade holds a cube of half-side $R_k$ in dimension $2^k$, and lies within "
+        r"$R_k$ of the step functions of level $k - 1$. Hence $\varepsilon_n \ge d_n = R_k$ for "
+        r"$2^{k-1} \le n < 2^k$.",
+    ],
+    exhibits=[orders],
+)

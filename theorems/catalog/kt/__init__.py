@@ -1,0 +1,61 @@
+"""KT: the defect of the squared loss is uniformly small over a class with known entropy."""
+
+from theorems import Theorem
+
+from . import errata, links, scaling
+from .tail import exponent, sampled_tail, tail
+
+THEOREM = Theorem(
+    id="kt",
+    title="KT: a uniform bound on the defect",
+    statement=(
+        r"Let $L_z(f) = \mathcal{E}(f) - \mathcal{E}_z(f)$ be the expected squared loss of $f$ "
+        r"less its mean on a sample of size $m$. Let $J$ be the least $j$ with "
+        r"$\varepsilon_{2^j} \le \eta/(8M)$, and "
+        r"$S_J = \sum_{j=1}^{J} 2^{(j+1)/2} \varepsilon_{2^{j-1}}$. Then "
+        r"$P(\sup_{f \in W} |L_z(f)| \ge \eta) \le "
+        r"4\exp(-m\eta^2/(8M^4)) + 9\exp(-m\eta^2/(128 M^2 S_J^2))$."
+    ),
+    hypotheses=[
+        r"The pairs $(x_i, y_i)$ are independent, with one law $\rho$.",
+        r"$|f(x) - y| \le M$ almost surely, for every $f \in W$.",
+        r"$\varepsilon_n$ are the entropy numbers of $W$ in the uniform norm.",
+        r"$J \ge 1$ and $m\eta^2 \ge 480 M^2 S_J^2$.",
+    ],
+    source="Konyagin and Temlyakov (2004), as stated in Temlyakov, Some mathematical problems "
+    "related to artificial intelligence (2024). The explicit constants are derived here, without "
+    "the paper.",
+    claims=[
+        tail,
+        sampled_tail,
+        exponent,
+        links.finest_net,
+        links.centre,
+        links.link,
+        links.level,
+        links.levels,
+        scaling.mean,
+        scaling.scaling,
+        scaling.threshold,
+        errata.printed_exponent,
+        errata.repaired_exponent,
+        errata.every_eta,
+        errata.no_levels,
+    ],
+    remarks=[
+        r"In the experiments $x$ is uniform, $y = \pm M/2$ by a fair coin, and $W$ is a cascade "
+        r"class, raised until its top member is the constant $M/2$. That member's loss is $0$ or "
+        r"$M^2$, the most that any loss can vary. A cascade sums step functions on the dyadic "
+        r"levels $j$, of size up to $c\, 2^{-jr}(j+1)^b$; its entropy has order $n^{-r}\log^b n$.",
+        r"The talk also assumes that $\sum n^{-1/2}\varepsilon_n$ diverges. The proof does not use "
+        r"it. The cascades with $r \le 1/2$ satisfy it, so both errata lie within the talk's "
+        r"hypotheses.",
+        r"Wherever the bound is below 1, any one function's tail is below $10^{-9}$. Plain "
+        r"sampling would see no event and could refute nothing.",
+        r"The proof needs 480 only for $4e^{-u/128} \le 1/9$, which holds from $u = 459$. The far "
+        r"larger gap in the table comes from the finest net, whose radius $\eta/(8M)$ enters "
+        r"$S_J^2$ with the power $2 - 1/r$, and from Hoeffding's inequality on each link.",
+    ],
+    exhibits=[scaling.against_the_threshold, scaling.how_far_480_is, scaling.true_exponent],
+    errata=errata.ERRATA,
+)

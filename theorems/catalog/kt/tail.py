@@ -1,0 +1,182 @@
+"""The tail bound of KT, with explicit constants."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from numerics import classes, discretization
+from theorems import Bracket, Exact, Weighted, claim, steps
+
+from .links import centre, finest_net, level, link
+
+BOUND = "4*exp(-m*eta^2/(8*M^4)) + 9*exp(-m*eta^2/(128*M^2*S^2))"
+HYPOTHESES = ["J >= 1", "m*eta^2 >= 480*M^2*S^2"]
+CLASSES: dict[str, dict[str, Any]] = {
+    "constants": {"r": 1, "depth": 0},
+    "cascade, r = 1/2": {"r": 0.5},
+    "cascade, r = 1/4": {"r": 0.25},
+    "cascade, r = 0.4, b = 1": {"r": 0.4, "b": 1},
+}
+
+
+def problem(W: str, radius: float, M: float) -> discretization.CoinProblem:
+    return discretization.CoinProblem(classes.Cascade.within(radius, **CLASSES[W]), M)
+
+
+def chain(posed: discretization.CoinProblem, eta: float) -> dict[str, Any]:
+    J, S = posed.chain(eta)
+    return {"J": Bracket(*J), "S": Bracket(*S)}
+
+
+def exact_tail(W: str, radius: float, M: float, m: int, eta: float) -> dict[str, Any]:
+    posed = problem(W, radius, M)
+    return {"defect": Exact(Bracket(*map(math.exp, posed.log_tail(m, eta)))), **chain(posed, eta)}
+
+
+CHAINING = [
+    steps.Argue(
+        "For j = 0, ..., J take a net of 2^(2^j) centres and radius eps[j], the entropy number "
+        "of index 2^j. Clip the centres to the envelope of W, so that they too are within M of y. "
+        "Link each centre of level j to the nearest of level j - 1, at most 2 eps[j-1] away."
+    ),
+    steps.Cite(
+        "defect <= 4*M*(eta/(8*M)) + coarse + links",
+        "move f to the finest net, then along its links to one of the two coarsest centres",
+        tested_by=finest_net,
+        name="chain",
+    ),
+    steps.Follows(
+        "P(defect >= eta) <= P(coarse >= eta/4) + P(links >= eta/4)",
+        "the union bound",
+        using="chain",
+        name="split",
+    ),
+    steps.Cite(
+        "P(coarse >= eta/4) <= 2*2*exp(-2*m*(eta/4)^2/M^4)",
+        "Hoeffding's inequality, for two losses with values in [0, M^2]",
+        tested_by=centre,
+        name="coarse",
+    ),
+    steps.Define("u = m*eta^2/(M^2*S^2)"),
+    steps.Define("t[j] = (eta/4)*2^((j + 1)/2)*eps[j-1]/S", "the share of level j"),
+    steps.Cite(
+        "S > 0 and eps[j-1] > 0",
+        "J is the first small level",
+        for_all="j",
+        given="1 <= j <= J",
+        name="positive",
+    ),
+    steps.Cite(
+        "P(links >= eta/4) <= sum(p[j], j, 1, J)",
+        "the shares add up to eta/4; p[j] is the chance that a link of level j exceeds its share",
+        tested_by=level,
+        name="shares",
+    ),
+    steps.Cite(
+        "p[j] <= 2^(2^j)*2*exp(-2*m*t[j]^2/(8*M*eps[j-1])^2)",
+        "Hoeffding's inequality for each link, which moves the loss by at most 4 M eps[j-1]",
+        for_all="j",
+        given="1 <= j <= J",
+        tested_by=link,
+        name="hoeffding",
+    ),
+    steps.Define("q = 4*exp(-u/128)"),
+    steps.Follows("0 < q <= 1/9", "this is all that 480 is for", name="small"),
+    steps.Follows(
+        "p[j] <= 2*q^(2^(j - 1))",
+        "the length of the links cancels",
+        for_all="j",
+        given="1 <= j <= J",
+        using=["hoeffding", "positive"],
+        name="level",
+    ),
+    steps.Induction("2^(k - 1) >= k", on="k", start=1, name="doubling"),
+    steps.Follows(
+        "p[j] <= 2*q^j",
+        for_all="j",
+        given="1 <= j <= J",
+        using=["level", "small", "doubling: k = j"],
+        name="geometric",
+    ),
+    steps.Termwise("sum(p[j], j, 1, J) <= sum(2*q^j, j, 1, J)", using="geometric", name="terms"),
+    steps.Follows("sum(2*q^j, j, 1, J) <= 9*q/4", "a geometric series", using="small", name="sum"),
+    steps.Follows(
+        f"P(defect >= eta) <= {BOUND}", using=["split", "coarse", "shares", "terms", "sum"]
+    ),
+]
+
+
+@claim(
+    f"P(defect >= eta) <= {BOUND}",
+    W=list(CLASSES),
+    m=range(2000, 10**10),
+    z=(14, 300),
+    spread=(1.5, 300),
+    M=(0.1, 10),
+    where=["eta = M^2*sqrt(z/m)", "radius = min(spread*eta/(8*M), M/2)"],
+    given=HYPOTHESES,
+    rounding="0",
+    plot="z",
+    derivation=CHAINING,
+    near_misses={
+        "the chain alone": "9*exp(-m*eta^2/(128*M^2*S^2))",
+        "M^2 for M^4": "4*exp(-m*eta^2/(8*M^2)) + 9*exp(-m*eta^2/(128*M^2*S^2))",
+        "beyond Hoeffding": "4*exp(-2.1*m*eta^2/M^4) + 9*exp(-m*eta^2/(128*M^2*S^2))",
+    },
+)
+def tail(W: str, radius: float, M: float, m: int, eta: float) -> dict[str, Any]:
+    """The tail of the largest defect over the class.
+
+    With `z = m*eta^2/M^4` from 14 to 300, the bound is below 1 and the truth above `10^(-300)`.
+    Nothing is sampled. For an interval of constants the law is binomial. For a cascade it lies
+    between the binomial law of one member and McDiarmid's bound about the mean. `J` and `S` come
+    from both ends of the entropy numbers, and the hypotheses must hold at the worse.
+    """
+    return exact_tail(W, radius, M, m, eta)
+
+
+@claim(
+    f"P(defect >= eta) <= {BOUND}",
+    m=range(400, 601),
+    z=(16, 24),
+    M=2,
+    where="eta = M^2*sqrt(z/m)",
+    given=HYPOTHESES,
+    rounding="0",
+    work=0.002,
+    plot="z",
+    near_misses={"twice Hoeffding's exponent": "exp(-4*m*eta^2/M^4)"},
+)
+def sampled_tail(rng: np.random.Generator, m: int, eta: float, M: float) -> Weighted:
+    """The same tail from samples, without McDiarmid's inequality.
+
+    The coin is tilted so that the event is common, and each sample's supremum over the whole
+    cascade is bracketed by dynamic programming.
+    """
+    posed = problem("cascade, r = 1/2", 1.45 * eta / (8 * M), M)
+    x, y, weight = posed.sample(rng, m, tilt=2 * eta / M**2)
+    return Weighted({"defect": Bracket(*posed.defect(x, y, steps=64)), **chain(posed, eta)}, weight)
+
+
+@claim(
+    "decay >= min(m*eta^2/(8*M^4), m*eta^2/(128*M^2*S^2)) - log(13)",
+    W=list(CLASSES),
+    m=range(10**4, 10**18),
+    accuracy=(0.005, 0.45),
+    M=(0.1, 10),
+    where="eta = accuracy*M^2",
+    given=HYPOTHESES,
+    work=0.3,
+    plot="m",
+    near_misses={"beyond Hoeffding": "2.1*m*eta^2/M^4", "no square": "m*eta/(8*M^2)"},
+)
+def exponent(W: str, M: float, m: int, eta: float) -> dict[str, Any]:
+    """For classes as large as `M` allows, the tail is too small for a double: `decay` is minus
+    its logarithm.
+    """
+    posed = problem(W, M / 2, M)
+    lower, upper = posed.log_tail(m, eta)
+    return {"decay": Bracket(-upper, -lower), **chain(posed, eta)}

@@ -1,0 +1,65 @@
+"""T1: the L_2 norm is discretized over a class at the rate of its entropy numbers."""
+
+from theorems import Theorem
+
+from . import beyond, exhibits, rates
+
+THEOREM = Theorem(
+    id="t1",
+    title="T1: sampling discretization with absolute error",
+    statement=(
+        r"Let $er_m(W)$ be the infimum, over points $\xi^1, \dots, \xi^m$, of "
+        r"$\sup_{f \in W} |\int f^2 d\mu - \frac{1}{m}\sum_j f(\xi^j)^2|$. Then "
+        r"$er_m(W) \le C(M, r, b)\, m^{-r} (\log(m+1))^b$. The same bound holds for the mean error "
+        r"of independent points drawn from $\mu$, with "
+        r"$C = M^2/(\log 2)^b + 14M/(1 - 2^{r - 1/2})$ whatever $\mu$ is. It fails for every "
+        r"$r \ge 1/2$."
+    ),
+    hypotheses=[
+        r"$\mu$ is a probability measure, and $W$ a class of continuous real functions with "
+        r"$|f| \le M$.",
+        r"In the uniform norm, $\varepsilon_n(W) \le n^{-r}(\log(n+1))^b$ for all $n \ge 1$.",
+        r"$0 < r < 1/2$ and $b \ge 0$.",
+    ],
+    source="Temlyakov (2018, 2022), as stated in his Some mathematical problems related to "
+    "artificial intelligence (2024). The constant and the counterexamples are derived here, "
+    "without the papers, and no novelty is claimed for them.",
+    claims=[
+        rates.rate,
+        rates.optimal,
+        rates.lower,
+        rates.entropy,
+        rates.explicit,
+        rates.random_rate,
+        rates.random_points,
+        beyond.waves_entropy,
+        beyond.fejer,
+        beyond.waves,
+        beyond.above_half,
+        beyond.signs,
+        beyond.at_half,
+    ],
+    remarks=[
+        r"The bracket on $er_m$. In a cascade, two points that first part at level $j$ differ in "
+        r"$f^2$ by at most $w_j = M^2 - (M - 2R_j)_+^2$. Matching $\mu$ with the points inside the "
+        r"smallest cells possible bounds the error by $\sum_j \tau_j (w_j - w_{j+1})$, where "
+        r"$\tau_j$ is their total variation distance on level $j$. The member that is $M$ at the "
+        r"points and as low as it may be elsewhere errs by the same sum, with the mass of the empty "
+        r"cells for $\tau_j$. For $2^k$ equally spaced points the sums agree, and no $2^k$ points "
+        r"leave less empty. So $er_{2^k} = \sum_{j > k} 2^{k-j} w_j$, and T1 is sharp in order.",
+        r"For $r > 1/2$ the waves have $\varepsilon_n \le n^{-r}$ and "
+        r"$er_m \ge m^{-1/2}(\log_2 8m)^{-r}$. No power of a logarithm repairs that.",
+        r"For $r = 1/2$ and each $m = 2^n \ge 128$, some class has $M \le 2$, "
+        r"$\varepsilon_n \le n^{-1/2}$ and $er_m \ge \log_2(m/(2\log_2 3m))/(29\sqrt{m})$. The proof "
+        r"is the derivation of t1.signs: its arithmetic is checked by machine, and its probability "
+        r"is argued in words. Chaining loses no more than this one logarithm. The class depends on "
+        r"$m$, which is enough to rule out a constant $C(M, r, b)$. Both counterexamples have "
+        r"$b = 0$.",
+    ],
+    exhibits=[
+        exhibits.best_points,
+        exhibits.any_measure,
+        exhibits.slow_slopes,
+        exhibits.at_one_half,
+    ],
+)

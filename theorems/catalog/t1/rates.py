@@ -1,0 +1,211 @@
+"""T1 for r < 1/2: the best points, and random points from any measure."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from numerics import classes, discretization
+from theorems import Bracket, ByEffort, Exact, claim, steps
+
+RATE = "m^(-r)*log(m + 1)^b"
+EXPLICIT = f"M^2/sqrt(m) + 13*M*{RATE}/(1 - 2^(r - 1/2))"
+WRONG_RATES = {
+    "a faster rate": "C*m^(-r - 0.05)*log(m + 1)^b",
+    "a logarithm less": "C*m^(-r)*log(m + 1)^(b - 1)",
+}
+
+
+def admissible(r: float, b: float) -> classes.Cascade:
+    return classes.Cascade.with_entropy(r, b)
+
+
+def measures() -> dict[str, discretization.Digits | discretization.Power]:
+    return {
+        "uniform": discretization.Digits(0.5),
+        "singular": discretization.Digits(0.25),
+        "unbounded density": discretization.Power(0.3),
+        "vanishing density": discretization.Power(4),
+    }
+
+
+@claim(
+    f"eps <= {RATE.replace('m', 'n')}",
+    n=range(1, 2**40),
+    r=(0.02, 0.49),
+    b=[0, 0.5, 1, 2],
+    work=0.1,
+    plot="n",
+    near_misses={"a faster rate": "n^(-r - 0.05)*log(n + 1)^b", "halved": "n^(-r)*log(n + 1)^b/2"},
+)
+def entropy(n: int, r: float, b: float) -> Bracket:
+    """The cascade classes of these experiments satisfy the hypothesis, with little to spare."""
+    return Bracket(*admissible(r, b).entropy(n))
+
+
+CHAINING = [
+    steps.Argue(
+        "Draw the points from the measure. For j = 0, ..., J, where 2^J <= m < 2^(J+1), take a net "
+        "of 2^(2^j) centres clipped to [-M, M]. Its radius is at most 2^(-jr) L."
+    ),
+    steps.Define("L = log(m + 1)^b"),
+    steps.Define("q = 2^(r - 1/2)"),
+    steps.Follows("L > 0 and 0 < q < 1", "this is where r < 1/2 is needed", name="ratio"),
+    steps.Cite(
+        "M > 0 and E(error) <= M^2/sqrt(m) + links + last",
+        "go from f to the finest net, and link by link to the two coarsest centres, whose squares "
+        "lie in [0, M^2]",
+        name="chain",
+    ),
+    steps.Cite(
+        "last <= 4*M*L*(m/2)^(-r)",
+        "squares move by at most 2M times the radius, in the integral and in the mean",
+        name="last",
+    ),
+    steps.Cite(
+        "links <= 2*M*L*(1 + 2^r)*sqrt(3*log(2))*m^(-r)/(1 - q)",
+        "the largest of N = 2^(2^j) centred means of terms at most a in size has a mean of at most "
+        "a sqrt(2 log(2N)/m); here a = 2ML(1 + 2^r) 2^(-jr), and from level J downwards these "
+        "bounds shrink by the factor q",
+        name="links",
+    ),
+    steps.Follows("2*(1 + 2^r)*sqrt(3*log(2)) <= 7 and 4*2^r <= 6", name="constants"),
+    steps.Follows(f"E(error) <= {EXPLICIT}", name="explicit"),
+]
+ABSORBING = [
+    steps.Let({"M": "constant"}, "the bound on the class"),
+    steps.Cite(f"M > 0 and mean <= {EXPLICIT}", "the mean error of random points: t1.explicit"),
+    steps.Cite("er <= mean", "some points are no worse than the mean"),
+    steps.Follows("1/sqrt(m) <= m^(-r)", "r < 1/2"),
+    steps.Follows("log(2)^b <= log(m + 1)^b"),
+    steps.Define("C = M^2/log(2)^b + 13*M/(1 - 2^(r - 1/2))"),
+    steps.Follows(f"er <= C*{RATE}"),
+]
+
+
+@claim(
+    f"er <= C*{RATE}",
+    m=range(1, 2**60 + 1),
+    r=[0.25, 0.2, 0.35, 0.45],
+    b=[0, 1],
+    constants="C",
+    grows="m",
+    near_misses=WRONG_RATES,
+    derivation=ABSORBING,
+)
+def rate(m: int, r: float, b: float) -> dict[str, Any]:
+    """The error of the best `m` points falls at the rate of the entropy numbers.
+
+    For a cascade and Lebesgue measure, the infimum over all points of the supremum over the class
+    is bracketed in closed form, and known exactly when `m` is a power of 2. The next two claims
+    compare that form with actual points.
+    """
+    W = admissible(r, b)
+    return {"er": Bracket(*discretization.optimal_error(W, m)), "M": W.bound}
+
+
+@claim(
+    "abs(error - er) <= er/20",
+    n=range(8),
+    r=(0.1, 0.45),
+    b=[0, 1],
+    work=0.02,
+    plot="n",
+    near_misses={"no better than half": "error <= er/2", "10% worse": "error >= 1.1*er"},
+)
+def optimal(n: int, r: float, b: float) -> dict[str, Any]:
+    """On `2^n` equally spaced points, dynamic programming over the class finds that same error.
+
+    The 5% is room for the programme's grid.
+    """
+    W, points = admissible(r, b), discretization.balanced_points(2**n)
+    found = discretization.defect(W, points, 0.0, steps=4096)
+    return {"error": Bracket(*found), "er": Bracket(*discretization.optimal_error(W, 2**n))}
+
+
+@claim(
+    "error >= 2*R*(M - R)",
+    m=ByEffort(range(1, 2**12 + 1), range(1, 2**16 + 1), range(1, 2**20 + 1)),
+    r=(0.05, 0.49),
+    b=[0, 1],
+    jitter=(1e-3, 1e3),
+    work=0.05,
+    plot="m",
+    near_misses={"twice as much": "4*R*(M - R)"},
+)
+def lower(rng: np.random.Generator, m: int, r: float, b: float, jitter: float) -> dict[str, Any]:
+    """No points do better: `R` is the sum of the amplitudes from the first level with `2*m` cells.
+
+    Half of those cells are empty, and a member may drop by `2*R` there unseen. The rivals run
+    from balanced points to independent ones.
+    """
+    W = admissible(r, b)
+    points = (discretization.balanced_points(m) + jitter * rng.random(m) / m) % 1
+    error = Bracket(*discretization.transport_error(W, points))
+    return {"error": error, "R": W.tails[(2 * m - 1).bit_length()], "M": W.bound}
+
+
+@claim(
+    f"E(error) <= {EXPLICIT}",
+    m=range(2**16, 2**62),
+    r=(0.15, 0.49),
+    b=[0, 0.5, 1],
+    p=[0.5, 0.4, 0.1],
+    given=f"{EXPLICIT} < M^2",
+    work=0.2,
+    plot="m",
+    near_misses={
+        "the rate of one function": "M^2/sqrt(m) + 13*M*log(m + 1)^b/(sqrt(m)*(1 - 2^(r - 1/2)))",
+        "no constant": f"M*{RATE}",
+    },
+    derivation=CHAINING,
+)
+def explicit(m: int, r: float, b: float, p: float) -> dict[str, Any]:
+    """The randomised T1, with a constant that serves every class and every measure.
+
+    Only sizes at which it beats the trivial bound `M^2` count. They are too large to sample, so
+    the mean is bracketed from the law of the cells' counts. The points' binary digits are 1 with
+    probability `p`.
+    """
+    W = admissible(r, b)
+    mean = discretization.mean_error(W, m, discretization.Digits(p))
+    return {"error": Exact(Bracket(*mean)), "M": W.bound}
+
+
+@claim(
+    f"E(error) <= C*{RATE}",
+    m=range(1, 2**60 + 1),
+    r=[0.25, 0.2, 0.3],
+    b=[0, 1],
+    p=[0.5, 0.3],
+    constants="C",
+    grows="m",
+    near_misses=WRONG_RATES,
+)
+def random_rate(m: int, r: float, b: float, p: float) -> Exact:
+    """Independent points reach the same rate, for Lebesgue measure and for a singular one."""
+    return Exact(Bracket(*discretization.mean_error(admissible(r, b), m, discretization.Digits(p))))
+
+
+@claim(
+    "E(error) <= 2*(sum(c*2^(-j*r)*(j + 1)^b*sqrt(2^j/m), j, 0, k - 1) + 2*R)",
+    m=ByEffort(range(2**8, 2**10 + 1), range(2**8, 2**12 + 1), range(2**8, 2**16 + 1)),
+    r=(0.35, 0.49),
+    b=[0, 0.5],
+    mu=["uniform", "singular", "unbounded density", "vanishing density"],
+    where="k = ceil(log2(4*m))",
+    within={"error": (0, 1)},
+    work=0.002,
+    plot="m",
+    near_misses={"the rate of one function": "1/sqrt(m)"},
+)
+def random_points(rng: np.random.Generator, m: int, r: float, b: float, mu: str) -> dict[str, Any]:
+    """On samples of practical size, the cascade with `M = 1` has a far better bound.
+
+    Level `j` moves a square by at most twice its amplitude `c*2^(-j*r)*(j + 1)^b`, on `2^j` cells,
+    whatever the measure. `R` is the sum of the amplitudes from level `k`.
+    """
+    W, measure = classes.Cascade.within(1, r, b), measures()[mu]
+    error = discretization.transport_error(W, measure.sample(rng, m), measure)
+    return {"error": Bracket(*error), "c": W.scale, "R": W.tails[(4 * m - 1).bit_length()]}
