@@ -155,7 +155,8 @@ def _layout(lines: list[str], numbers: list[int], remark: str, wanted: list[str]
     if not data:
         raise UsageError("it has no rows of numbers")
     later = data[len(data) // 3 :]  # clear of any title that holds a number
-    width = Counter(len(rows[i]) for i in later).most_common(1)[0][0]
+    widths, overall = Counter(len(rows[i]) for i in later), Counter(map(len, rows))
+    width = max(widths, key=lambda count: (widths[count], overall[count]))
     counts = Counter(j for i in later for j in found[i] if j < width)
     numeric = {j for j, count in counts.items() if 2 * count >= max(counts.values())}
     first = next((i for i in data if numeric <= found[i]), data[0])
@@ -164,17 +165,17 @@ def _layout(lines: list[str], numbers: list[int], remark: str, wanted: list[str]
         row = rows[i]
         if any(not _marks(name) for name in wanted) and set(wanted) <= set(row):
             return True
+        if row[0] in _INDEX and row[1:] == [str(j) for j in range(max(2, width - 1))]:
+            return True
         words = [c for c in row if not _MISSING.fullmatch(c) and not _UNIT.fullmatch(c)]
         if separator == " " and len(row) != width:  # a title, unless over R's quoted row names
             return len(row) == width - 1 and sample[first].lstrip().startswith('"')
         return not found[i] and len(words) >= min(2, len(numeric)) and _fills(row, numeric)
 
-    header = next((i for i in reversed(range(first)) if is_header(i)), None)
-    if header is None and rows[first][0] in _INDEX and width > 2 and first + 1 < len(rows):
-        numbered = rows[first][1:] == [str(j) for j in range(width - 1)]
-        header = first if numbered or (0 not in numeric and rows[first + 1][0]) else None
-    if header is None and 0 not in numeric and rows[first][0] in wanted:
-        header = first
+    headers = [i for i in reversed(range(first)) if is_header(i)]
+    header = next((i for i in headers if set(wanted) <= set(rows[i])), next(iter(headers), None))
+    if header is None and 0 not in numeric and rows[first][0] in _INDEX and rows[-1][0]:
+        header = first  # numbers for names, over a corner left blank
     if header is None:
         # A row above the first complete one is a title only if it cannot be damaged data.
         start = next(i for i in range(first + 1) if i == first or _is_data(rows[i], width))
@@ -186,6 +187,14 @@ def _layout(lines: list[str], numbers: list[int], remark: str, wanted: list[str]
         return _Layout(separator, names, start, labelled=0 not in numeric)
 
     names, start = rows[header], header + 1
+    twin = rows[header - 1] if header and numbers[header - 1] + 1 == numbers[header] else []
+    # Two full rows of single words: the second may be damaged data, or hold units.
+    if len(twin) == width > 1 and separator != " " and all(c and " " not in c for c in twin):
+        if not (found[header - 1] or (wanted and set(wanted) <= set(names))):
+            raise UsageError(
+                f"line {numbers[header - 1]} and line {numbers[header]} could each be the header; "
+                "delete one of them"
+            )
     if len(names) == width - 1 and separator != "," and sample[first].lstrip().startswith('"'):
         names = ["", *names]
     if start < first and any(cell[:1] in ("(", "[") for cell in rows[start]):
@@ -263,6 +272,8 @@ def _plain_values(lines: list[str], layout: _Layout, used: list[int]) -> NDArray
     except ValueError:
         return None
     values = np.column_stack([table[f"f{j}"] for j in used])
+    if any(table[f"f{j}"].any() for j, name in enumerate(layout.names) if j and not name):
+        return None
     return values if len(values) == len(lines) and np.isfinite(values).all() else None
 
 
@@ -275,7 +286,7 @@ def _spelt_values(
     readings = {mark: np.full((len(lines), len(used)), np.nan) for mark in ".,"}
     for i, line in enumerate(lines):
         row, place = _cells(line, layout.separator), f"row {i + 1} (line {numbers[i]})"
-        if any(row[len(names) :]) or (len(row) < named and layout.separator == " "):
+        if any(row[named:]) or (len(row) < named and layout.separator == " "):
             hint = "; is a comma both separator and decimal mark?" * (layout.separator == ",")
             raise UsageError(f"{place} has {len(row)} cells for {named} columns{hint}")
         for k, j in enumerate(used):

@@ -241,7 +241,7 @@ def _legend(canvas: Figure, entries: list[tuple[Line2D, str]], mathematics: bool
     legend.set_in_layout(False)
 
     def tall(line: str) -> float:
-        return SIZE * (2.6 if r"\sum" in line or r"\prod" in line else 1.35 if "$" in line else 1.1)
+        return SIZE * (1.2 + 0.35 * (r"\sqrt" in line) + 0.25 * ("^" in line or "_" in line))
 
     return 3 + max(sum(sum(map(tall, text)) + 0.3 * SIZE for text in column) for column in columns)
 

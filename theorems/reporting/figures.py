@@ -4,6 +4,7 @@ import csv
 import io
 import warnings
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -32,11 +33,15 @@ _METADATA: dict[str, dict[str, Any]] = {
 }
 
 
+def style() -> AbstractContextManager[None]:
+    return matplotlib.style.context(_STYLE)
+
+
 def render(figure: Json, formats: Sequence[str], *, dpi: int = 200) -> dict[str, bytes]:
     """The content of a file in each of the formats."""
     files = {"csv": _numbers(figure)} if "csv" in formats else {}
     images = [suffix for suffix in formats if suffix != "csv"]
-    with matplotlib.style.context(_STYLE), warnings.catch_warnings():
+    with style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it shows as a box
         try:
             return files | _images(figure, images, dpi, mathematics=True)

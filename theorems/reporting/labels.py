@@ -6,9 +6,7 @@ from functools import lru_cache
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from theorems.formulas import parse, to_latex
-
-from .mathml import to_unicode
+from .linear import to_unicode
 from .spans import one_line, plain_spans
 
 FONT, SIZE = "STIXGeneral", 10.5
@@ -34,9 +32,9 @@ def width(text: str) -> float:
     return total
 
 
-def _mathtext(formula: str) -> str:
-    latex = to_latex(parse(formula), small=True)
+def _mathtext(latex: str) -> str:
     latex = re.sub(r"\\(le|ge|ne)(?![a-z])", r"\\\1q", latex)
+    latex = latex.replace(r"\sum", r"\Sigma").replace(r"\prod", r"\Pi")  # with limits at the side
     # Fractions are on one line, so brackets need not grow; growing ones are slow and uneven.
     return "$" + re.sub(r"\\(left|right)(?![a-z])", "", latex) + "$"
 
@@ -45,7 +43,7 @@ def typeset(label: str, room: float, *, mathematics: bool) -> list[str]:
     """The lines of `label`, each within `room` points. A wider formula stays as typed."""
     words = [""]
     for span in plain_spans(one_line(label)[:600]):
-        formula = _mathtext(span.text) if span.kind == "math" and mathematics else ""
+        formula = _mathtext(span.latex) if span.kind == "math" and mathematics else ""
         if formula and width(formula) <= room:
             words[-1] += formula
         else:

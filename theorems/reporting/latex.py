@@ -74,13 +74,8 @@ def code(text: str) -> str:
 
 def _is_safe(latex: str) -> bool:
     """Whether it stays within its dollar signs, and uses only the macros of mathematics."""
-    bare, depth = re.sub(r"\\.", "", latex), 0
-    for sign in re.findall("[{}]", bare):
-        depth += 1 if sign == "{" else -1
-        if depth < 0:
-            return False
-    unsafe = re.search(r"[%#$\\]|\^\^", bare) or re.search(r"\\(href|url|class|style)", latex)
-    return depth == 0 and not unsafe and is_mathematics(latex)
+    stray = re.search(r"[%#$\\]|\^\^", re.sub(r"\\.", " ", latex))
+    return not stray and not re.search(r"\\(href|url|class|style)", latex) and is_mathematics(latex)
 
 
 def _span(span: Span, *, large: bool = False) -> str:

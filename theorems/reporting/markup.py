@@ -12,7 +12,8 @@ from theorems.claims.wording import counted, value_text
 from theorems.formulas import name_to_latex
 
 from . import summary
-from .mathml import to_mathml, to_unicode
+from .linear import to_unicode
+from .mathml import to_mathml
 from .spans import Span, formula_span, paragraphs, plain_spans, printable, prose_spans, readable
 
 _NUMBER = re.compile(r"(?<![\w.])(-?)([0-9]+(?:\.[0-9]+)?)e([+-]?[0-9]+)(?![\w]|\.[0-9])")
@@ -76,7 +77,9 @@ class _Setter:
         return {
             "plain": lambda text: self.spans(plain_spans(text or "")),
             "prose": lambda text: self.spans(prose_spans(text or "")),
-            "formula": lambda text, large=False: self.span(formula_span(text or ""), large=large),
+            "formula": lambda text, large=False: self.span(
+                formula_span(text or "", small=not large), large=large
+            ),
             "math": lambda step: self.span(Span("math", step["text"], step["latex"]), large=True),
             "name": self.name,
             "words": lambda text: _words(printable(text)),

@@ -2,8 +2,8 @@
 
 import html
 import re
-import unicodedata
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
@@ -17,8 +17,10 @@ _ATTRIBUTES = {
     *("stretchy", "form", "mathvariant", "width", "minsize", "maxsize", "linethickness", "accent"),
     *("displaystyle", "scriptlevel", "columnalign", "movablelimits", "lspace", "rspace"),
 }
-_SCRIPTED = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
-_RELATIONS = set("=<>≤≥≠≪≫≍≈∼≲≳⩽⩾→⇒⟹⇔⟺↦≔≡")
+SCRIPTED = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
+_UNDER = {"msub": "munder", "msubsup": "munderover"}
+_LIMITS = re.compile(r"[∑∏⋃⋂]|(arg\s?)?(min|max)|(lim\s?)?(sup|inf)|lim")
+RELATIONS = set("=<>≤≥≠≪≫≍≈∼≲≳⩽⩾→⇒⟹⇔⟺↦≔≡")
 _OPENING, _CLOSING = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉")
 _FENCES = _OPENING | _CLOSING | set("|‖")
 # What latex2mathml lacks or sets badly, in terms that it knows.
@@ -31,15 +33,16 @@ _REWRITES = (
     (r":=|\\coloneqq", "≔"),
     (r"(?<=[0-9])\{,\}(?=[0-9])", r"\\text{,}"),
 )
-_SUPER = str.maketrans("0123456789−+n′*∗⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ′**ᵀ")
-_ACCENTS = {"^": "\u0302", "¯": "\u0304", "―": "\u0304", "~": "\u0303", "˙": "\u0307"}
 
 
 @lru_cache(maxsize=4096)
-def _row(latex: str) -> Element | None:
+def tree_of(latex: str) -> Element | None:
     """None if the LaTeX is malformed, or has a macro that is unknown or is not mathematics."""
     if re.search(r"\\(def|newcommand|renewcommand|newenvironment|DeclareMathOperator)\b", latex):
         return None  # a macro that calls itself would never end
+    depths = [0, *accumulate({"{": 1, "}": -1}.get(sign, 0) for sign in re.sub(r"\\.", "", latex))]
+    if min(depths) < 0 or depths[-1]:
+        return None
     for pattern, replacement in _REWRITES:
         latex = re.sub(pattern, replacement, latex)
     try:
@@ -56,7 +59,10 @@ def _row(latex: str) -> Element | None:
 
 
 def _base(element: Element) -> Element:
-    return _base(element[0]) if element.tag in _SCRIPTED and len(element) else element
+    """What an element is under its scripts."""
+    if len(element) == 2 and element[0].tag == "mn" and not element[0].text:
+        return element[1]
+    return _base(element[0]) if element.tag in SCRIPTED and len(element) else element
 
 
 def _is_function(element: Element) -> bool:
@@ -70,18 +76,33 @@ def _opens(element: Element) -> bool:
     return first.text in _OPENING
 
 
+def _mend_scripts(element: Element) -> None:
+    base = element[0]
+    for script in element[1:]:
+        for sign in script.iter("mo"):
+            sign.attrib.update(lspace="0", rspace="0")
+    if _LIMITS.fullmatch(base.text or "") and element.tag in _UNDER:
+        element.tag, base.tag = _UNDER[element.tag], "mo"
+        base.set("movablelimits", "true")
+    if "minsize" in base.attrib:  # a bracket grows only among the members of a row
+        element[0] = Element("mrow")
+        element[0].extend([Element("mn"), base])
+
+
 def _mend(element: Element) -> None:
-    """Gives operators the spaces, and brackets the heights, that TeX gives them."""
+    """Gives operators the spaces and limits, and brackets the heights, that TeX gives them."""
     for child in element:
         _mend(child)
+    if element.tag in SCRIPTED and len(element):
+        _mend_scripts(element)
     text, children = element.text or "", list(element)
-    if element.tag == "mi" and (text in _RELATIONS or text in _FENCES or text == ":"):
+    if element.tag == "mi" and (text in RELATIONS or text in _FENCES or text == ":"):
         element.tag = "mo"
     if element.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
         element.set("mathvariant", "normal")
     if element.tag == "mo" and _is_function(element):
         element.attrib.update(lspace="0", rspace="0")
-    elif element.tag == "mo" and (text in _FENCES or text == "/"):
+    elif element.tag == "mo" and (text in _FENCES or text in ("/", ".", "!")):
         element.attrib.update(lspace="0", rspace="0")
         element.attrib.setdefault("stretchy", "true" if "minsize" in element.attrib else "false")
     if element.tag != "mrow" or not children:
@@ -95,7 +116,7 @@ def _mend(element: Element) -> None:
             if end.text in _FENCES and "minsize" not in end.attrib:
                 end.set("stretchy", "false")
     element[:] = children[:1]
-    for before, after in zip(children, children[1:], strict=False):  # noqa: RUF007
+    for before, after in pairwise(children):
         left, right = _base(before), _base(after)
         operand = left.tag not in ("mo", "mspace") or left.text in _CLOSING
         applied = right.tag not in ("mo", "mspace") or right.text in ("|", "‖", "∑", "∫")
@@ -123,13 +144,10 @@ def _pieces(row: Element) -> list[list[Element]]:
         sign, last = _base(child).text, pieces[-1][-1] if pieces[-1] else None
         if last is not None and depth == 0:
             wide = last.tag == "mspace" and last.get("width") in ("1em", "2em")
-            relation = sign in _RELATIONS and child.tag == "mo" and length > 3
+            relation = sign in RELATIONS and child.tag == "mo" and length > 3
             term = sign in ("+", "−") and last.tag != "mo" and length > 12
             if relation or term:
                 child.set("form", "infix")
-                child.attrib.update(
-                    lspace=(gap := "0.278em" if relation else "0.222em"), rspace=gap
-                )
             if wide or relation or term or (last.text == "," and length > 12):
                 pieces.append([])
                 length = 0
@@ -140,60 +158,15 @@ def _pieces(row: Element) -> list[list[Element]]:
 
 
 def is_mathematics(latex: str) -> bool:
-    return _row(latex) is not None
+    return tree_of(latex) is not None
 
 
 @lru_cache(maxsize=4096)
 def to_mathml(latex: str, *, large: bool = False, whole: bool = False) -> str | None:
     """One <math> element if `whole`, else several, between which a line may break."""
-    row = _row(latex)
+    row = tree_of(latex)
     if row is None:
         return None
     opening = '<math displaystyle="true">' if large else "<math>"
     pieces = [list(row)] if whole else _pieces(row)
     return "<wbr>".join(f"{opening}{''.join(map(_markup, piece))}</math>" for piece in pieces)
-
-
-def to_unicode(latex: str) -> str | None:
-    """The formula on one line of plain text, as `‖f_m‖ ≤ C m^(−1/2)`."""
-    row = _row(latex)
-    return None if row is None else " ".join(_linear(row).split())
-
-
-def _linear(element: Element, *, tight: bool = False) -> str:
-    def grouped(index: int, *, tight: bool = True) -> str:
-        text = _linear(element[index], tight=tight).strip() if index < len(element) else ""
-        return text if re.fullmatch(r"[\w.∞]*|.|\([^()]*\)", text) else f"({text})"
-
-    def raised(index: int) -> str:
-        text = _linear(element[index], tight=True)
-        return (
-            text.translate(_SUPER) if set(map(ord, text)) <= _SUPER.keys() else "^" + grouped(index)
-        )
-
-    tag, text = element.tag, element.text or ""
-    parts = [_linear(child, tight=tight) for child in element]
-    if tag == "mspace":
-        return " "
-    if tag == "mo" and not tight and (text in _RELATIONS or text in tuple("+∈⊂⊆×")):
-        return f" {text} "
-    if tag == "mfrac" and len(parts) == 2:
-        if element.get("linethickness") == "0":
-            return f"{parts[0]} choose {parts[1]}"
-        return f"{grouped(0, tight=tight)}/{grouped(1, tight=tight)} "
-    if tag == "msqrt":
-        return "√" + grouped(0, tight=tight)
-    if tag == "mroot" and len(parts) == 2:
-        return f"{grouped(0)}^(1/{grouped(1)})"
-    if tag == "mover" and len(parts) == 2 and parts[1] in _ACCENTS:
-        return unicodedata.normalize("NFC", parts[0] + _ACCENTS[parts[1]])
-    if tag in _SCRIPTED and len(parts) > 1:
-        below = "" if tag in ("msup", "mover") else "_" + grouped(1)
-        above = "" if tag in ("msub", "munder") else raised(len(parts) - 1)
-        return f"{parts[0].rstrip()}{below}{above}" + "\u200a" * (not tight)
-    if tag in ("mtable", "mtr"):
-        return ("; " if tag == "mtable" else " ").join(parts)
-    for i, part in enumerate(parts):
-        if not tight and (part == "," or (part == "−" and i and element[i - 1].tag != "mo")):
-            parts[i] = ", " if part == "," else " − "
-    return re.sub("\u200a(?=[\\W])(?![(‖|√∑])", "", text + "".join(parts))

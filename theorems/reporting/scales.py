@@ -72,14 +72,15 @@ def _telling_range(curves: list[Array], measured: list[Array]) -> tuple[float, f
 
     Some of every curve stays in view.
     """
-    every = np.sort(np.concatenate(curves))
-    low, high = every[0], every[-1]
-    for i in np.flatnonzero(np.diff(every) > 5):
-        if every[i + 1] - every[i] > high - every[i + 1] and i < len(every) / 3:
-            low = every[i + 1]
+    every = np.concatenate(curves)
+    low, high = every.min(), every.max()
+    seen = np.sort(np.concatenate(measured or curves))
+    gaps = np.diff(seen)
+    stray = (gaps > 5) & (gaps > seen[-1] - seen[1:]) & (np.arange(len(gaps)) < len(seen) / 3)
+    if stray.any():
+        seen = seen[np.flatnonzero(stray)[-1] + 1 :]
+        low = every[every > seen[0] - 2].min()
     if measured:
-        seen = np.concatenate(measured)
-        seen = seen[seen >= low] if (seen >= low).any() else seen
         room = max(4.0, np.ptp(seen) / 2)
         low, high = max(low, seen.min() - room), min(high, seen.max() + room)
     return min(low, *(c.max() for c in curves)), max(high, *(c.min() for c in curves))

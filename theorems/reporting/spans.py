@@ -33,10 +33,10 @@ def one_line(text: object) -> str:
     return " ".join(printable(text).split())
 
 
-def formula_span(text: str) -> Span:
-    """Typeset if it is a formula, and otherwise code."""
+def formula_span(text: str, *, small: bool = False) -> Span:
+    """Typeset if it is a formula, and otherwise code. `small` keeps fractions on the line."""
     try:
-        return Span("math", one_line(text), to_latex(parse(text)))
+        return Span("math", one_line(text), to_latex(parse(text), small=small))
     except UsageError:
         return Span("code", one_line(text))
 
@@ -44,7 +44,9 @@ def formula_span(text: str) -> Span:
 def plain_spans(text: str) -> list[Span]:
     """Of plain text, in which a formula may stand between backticks."""
     parts = re.split(r"`([^`]+)`", printable(text))
-    return [formula_span(p) if i % 2 else Span("text", p) for i, p in enumerate(parts) if p]
+    return [
+        formula_span(p, small=True) if i % 2 else Span("text", p) for i, p in enumerate(parts) if p
+    ]
 
 
 def prose_spans(text: str) -> list[Span]:
@@ -54,7 +56,7 @@ def prose_spans(text: str) -> list[Span]:
         kind, body = found.lastgroup, one_line(found[str(found.lastgroup)])
         spans.append(Span("text", text[end : found.start()]))
         if kind == "formula":
-            spans.append(formula_span(body))
+            spans.append(formula_span(body, small=True))
         elif kind in ("math", "display"):
             spans.append(Span("math" if kind == "math" else "display", f"${body}$", body))
         else:
@@ -74,7 +76,7 @@ def unticked(text: str) -> str:
 
 def readable(prose: str) -> str:
     """Prose with its LaTeX in Unicode, on one line."""
-    from .mathml import to_unicode  # late: printing verdicts needs no LaTeX
+    from .linear import to_unicode  # late: printing verdicts needs no LaTeX
 
     parts = [
         (to_unicode(span.latex) or span.text) if span.text.startswith("$") else span.text

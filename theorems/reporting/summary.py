@@ -1,5 +1,6 @@
 """What every output says in the same words: tightness, derivations, counts and groups."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
@@ -75,6 +76,8 @@ def tightness_text(result: Json) -> str:
     if not tightness:
         return ""
     value = float(tightness["value"])
+    if math.isnan(value):
+        return ""
     if tightness["kind"] == "ratio":
         # Rounding must not hide on which side of 1 the ratio lies.
         digits = next((d for d in range(3, 10) if number(value, d) != "1"), 3)
