@@ -8,7 +8,17 @@ from numpy.typing import ArrayLike
 
 from numerics.arrays import Array
 
-from .common import LARGEST_NET, Enclosure, between, cells, columns, count, product_grid, sizes
+from .common import (
+    LARGEST_NET,
+    Enclosure,
+    between,
+    cells,
+    columns,
+    count,
+    product_grid,
+    sizes,
+    totals,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +78,7 @@ class Box:
         points, a, l = columns(x, quadratic=quadratic, linear=linear)
         s = self.half_sides
         index = cells(points, len(s))
-        a, l = np.bincount(index, a, len(s)), np.abs(np.bincount(index, l, len(s)))
+        a, l = totals(index, a, len(s)), np.abs(totals(index, l, len(s)))
         best = np.divide(l, -2 * a, out=s.copy(), where=l < -2 * a * s)
-        exact = (a * best + l) @ best
+        exact = float((a * best + l) @ best)
         return between(exact, exact)

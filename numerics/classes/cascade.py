@@ -19,6 +19,7 @@ from .common import (
     count,
     positive,
     product_grid,
+    totals,
 )
 
 # Points are read to this many binary digits, which is all that a double near 1 has.
@@ -151,7 +152,7 @@ class Cascade:
 
         points, a, l = columns(x, quadratic=quadratic, linear=linear)
         leaves, index = np.unique(cells(points, 2**DEEPEST), return_inverse=True)
-        a, l = np.bincount(index, a), np.bincount(index, l)
+        a, l = totals(index, a, len(leaves)), totals(index, l, len(leaves))
         parted = DEEPEST + 1 - np.frexp(leaves[1:] ^ leaves[:-1])[1]
         # Without a linear term |f| is as good as f, so half of the range is enough.
         grid = np.linspace(-self.bound * l.any(), self.bound, count(steps, "steps", 1, 2**20) + 1)

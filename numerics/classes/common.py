@@ -61,6 +61,11 @@ def cells(x: ArrayLike, number: int) -> Indices:
     return np.minimum((unit_points(x) * number).astype(np.int64), number - 1)
 
 
+def totals(index: Indices, values: Array, number: int) -> Array:
+    """The sum of `values` in each of `number` cells."""
+    return np.asarray(np.bincount(index, values, number), dtype=np.float64)
+
+
 def columns(x: ArrayLike, **others: ArrayLike) -> list[Array]:
     """The points, and one value a point of each other argument, where a number serves for all."""
     points = unit_points(x)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, InputError, finite_array
 
-from .common import Enclosure, between, cells, columns, count
+from .common import Enclosure, between, cells, columns, count, totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,5 @@ class FiniteSet:
         points, a, l = columns(x, quadratic=quadratic, linear=linear)
         size = self.values.shape[1]
         index = cells(points, size)
-        sums = self.values**2 @ np.bincount(index, a, size) + self.values @ np.bincount(
-            index, l, size
-        )
+        sums = self.values**2 @ totals(index, a, size) + self.values @ totals(index, l, size)
         return between(sums.max(), sums.max())

@@ -78,7 +78,7 @@ class Lipschitz:
         """The values at `x` of a random member: a broken line of steepest slopes."""
         nodes = np.sort(np.append([0.0, 1.0], rng.random(rng.integers(2 ** rng.integers(7)))))
         rises = self.lipschitz * np.diff(nodes, prepend=0) * rng.choice([-1, 1], len(nodes))
-        line = np.interp(unit_points(x), nodes, np.cumsum(rises))
+        line: Array = np.interp(unit_points(x), nodes, np.cumsum(rises))
         if self.bound is None:
             return line
         return np.clip(line + rng.uniform(-self.bound, self.bound), -self.bound, self.bound)
@@ -107,7 +107,7 @@ class Lipschitz:
         step, order = bound / steps, np.argsort(points)
         gaps = np.diff(np.floor(self.lipschitz * points[order] / step), prepend=0)
         reach = np.minimum(gaps, 2 * steps).astype(np.int64)
-        maxima = chain_maxima(a[order], l[order], reach, step * np.arange(-steps, steps + 1))
+        maxima = chain_maxima(a[order], l[order], reach, np.linspace(-bound, bound, 2 * steps + 1))
         best = maxima[steps] if self.bound is None else maxima.max()
         error = step * (2 * bound * np.abs(a).sum() + np.abs(l).sum())
         return between(max(best - error, 0.0), best + 2 * error)

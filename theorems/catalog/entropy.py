@@ -149,7 +149,7 @@ def cascade(n: int, r: float, b: int) -> Bracket:
 )
 def finite(rng: np.random.Generator, N: int, n: int) -> float:
     """The cover of a finite set is within twice the best, here of `N` consecutive integers."""
-    return classes.FiniteSet(rng.permutation(N)[:, None] * 1.0).entropy(n).upper
+    return classes.FiniteSet(rng.permutation(N)[:, None].astype(float)).entropy(n).upper
 
 
 @claim(

@@ -12,8 +12,8 @@ THEOREM = Theorem(
         r"$\sup_{f \in W} |\int f^2 d\mu - \frac{1}{m}\sum_j f(\xi^j)^2|$. Then "
         r"$er_m(W) \le C(M, r, b)\, m^{-r} (\log(m+1))^b$. The same bound holds for the mean error "
         r"of independent points drawn from $\mu$, with "
-        r"$C = M^2/(\log 2)^b + 14M/(1 - 2^{r - 1/2})$ whatever $\mu$ is. It fails for every "
-        r"$r \ge 1/2$."
+        r"$C = M^2/(\log 2)^b + 13M/(1 - 2^{r - 1/2})$ whatever $\mu$ is. With $b = 0$ it fails "
+        r"for every $r \ge 1/2$."
     ),
     hypotheses=[
         r"$\mu$ is a probability measure, and $W$ a class of continuous real functions with "
@@ -40,6 +40,10 @@ THEOREM = Theorem(
         beyond.at_half,
     ],
     remarks=[
+        r"The experiments use cascade classes: all sums $\sum_j u_j$, where $u_j$ is constant on "
+        r"the dyadic cells of level $j$ and $|u_j| \le b_j = c\, 2^{-jr}(j+1)^b$. They are "
+        r"continuous on the Cantor set. Write $R_j = \sum_{i \ge j} b_i$, so that $M = R_0$. The "
+        r"depth is infinite, since a shallow tree would fake a faster rate.",
         r"The bracket on $er_m$. In a cascade, two points that first part at level $j$ differ in "
         r"$f^2$ by at most $w_j = M^2 - (M - 2R_j)_+^2$. Matching $\mu$ with the points inside the "
         r"smallest cells possible bounds the error by $\sum_j \tau_j (w_j - w_{j+1})$, where "
@@ -50,11 +54,10 @@ THEOREM = Theorem(
         r"For $r > 1/2$ the waves have $\varepsilon_n \le n^{-r}$ and "
         r"$er_m \ge m^{-1/2}(\log_2 8m)^{-r}$. No power of a logarithm repairs that.",
         r"For $r = 1/2$ and each $m = 2^n \ge 128$, some class has $M \le 2$, "
-        r"$\varepsilon_n \le n^{-1/2}$ and $er_m \ge \log_2(m/(2\log_2 3m))/(29\sqrt{m})$. The proof "
-        r"is the derivation of t1.signs: its arithmetic is checked by machine, and its probability "
-        r"is argued in words. Chaining loses no more than this one logarithm. The class depends on "
-        r"$m$, which is enough to rule out a constant $C(M, r, b)$. Both counterexamples have "
-        r"$b = 0$.",
+        r"$\varepsilon_n \le n^{-1/2}$ and $er_m \ge \log_2(m/(2\log_2 3m))/(29\sqrt{m})$. The "
+        r"proof is the derivation of t1.signs: its arithmetic is checked by machine, and its "
+        r"probability is argued in words. Chaining loses no more than this one logarithm. The "
+        r"class depends on $m$, which is enough to rule out a constant $C(M, r, b)$.",
     ],
     exhibits=[
         exhibits.best_points,

@@ -137,8 +137,8 @@ def above_half(m: int, r: float) -> Bracket:
         ),
         steps.Argue(
             "Any design misses m atoms. Cut them into k/8 blocks of 8m/k. By the Paley-Zygmund "
-            "inequality, a block's signs sum to half the root of its size with probability at least "
-            "3/32. By symmetry the other atoms do no harm with probability at least 1/2."
+            "inequality, a block's signs sum to half the root of its size with probability at "
+            "least 3/32. By symmetry the other atoms do no harm with probability at least 1/2."
         ),
         steps.Follows(
             "(k/8)*(sqrt(8*m/k)/2)/(2*m) == sqrt(k/(128*m))",
@@ -183,5 +183,5 @@ def signs(m: float) -> Bracket:
 
 @claim("er <= C/sqrt(m)", m=range(2**7, 2**60 + 1), constants="C", grows="m", expect="rejected")
 def at_half(m: int) -> Bracket:
-    """T1 for `r = 1/2` fails on the signs. The class depends on `m`, which `C` does not allow for."""
+    """T1 for `r = 1/2` fails on the signs. The class depends on `m`, but `C` may not."""
     return Bracket(*discretization.sign_class_error(m))

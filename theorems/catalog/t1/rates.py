@@ -49,11 +49,12 @@ CHAINING = [
         "Draw the points from the measure. For j = 0, ..., J, where 2^J <= m < 2^(J+1), take a net "
         "of 2^(2^j) centres clipped to [-M, M]. Its radius is at most 2^(-jr) L."
     ),
+    steps.Cite("M > 0", "the bound on the class"),
     steps.Define("L = log(m + 1)^b"),
     steps.Define("q = 2^(r - 1/2)"),
     steps.Follows("L > 0 and 0 < q < 1", "this is where r < 1/2 is needed", name="ratio"),
     steps.Cite(
-        "M > 0 and E(error) <= M^2/sqrt(m) + links + last",
+        "E(error) <= M^2/sqrt(m) + links + last",
         "go from f to the finest net, and link by link to the two coarsest centres, whose squares "
         "lie in [0, M^2]",
         name="chain",
@@ -70,8 +71,10 @@ CHAINING = [
         "bounds shrink by the factor q",
         name="links",
     ),
-    steps.Follows("2*(1 + 2^r)*sqrt(3*log(2)) <= 7 and 4*2^r <= 6", name="constants"),
-    steps.Follows(f"E(error) <= {EXPLICIT}", name="explicit"),
+    steps.Follows("2^r <= 1.42 and sqrt(3*log(2)) <= 1.445", using="ratio", name="sizes"),
+    steps.Follows("last <= 6*M*L*m^(-r)/(1 - q)", using=["last", "sizes", "ratio"], name="six"),
+    steps.Follows("links <= 7*M*L*m^(-r)/(1 - q)", using=["links", "sizes", "ratio"], name="seven"),
+    steps.Follows(f"E(error) <= {EXPLICIT}", using=["chain", "six", "seven", "ratio"]),
 ]
 ABSORBING = [
     steps.Let({"M": "constant"}, "the bound on the class"),
