@@ -151,7 +151,7 @@ def test_a_long_file_is_read_exactly_and_its_last_cell_is_checked(read, separato
 
 
 def test_a_late_value_in_an_unnamed_column_is_not_dropped(read):
-    with pytest.raises(UsageError, match="row 1001 .* 3 cells for 2 columns"):
+    with pytest.raises(UsageError, match=r"row 1001 .* 3 cells for 2 columns"):
         read("a,b,\n" + "1,2,\n" * 1000 + "1,2,3\n")
 
 

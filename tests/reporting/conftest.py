@@ -7,7 +7,10 @@ from theorems import Figure, Graph, Heatmap, Listing, Result, Series
 from theorems.claims.result import NearMiss, Tightness, plain
 from theorems.reporting.report import write_report
 
-AWKWARD = 'a_b 5% R&D <script>alert(1)</script> "q" [red]x[/red] \\input{nothing} #1 ~ ^ { é ≤ η 中 \x1b[2J'
+AWKWARD = (
+    'a_b 5% R&D <script>alert(1)</script> "q" [red]x[/red] '
+    "\\input{nothing} #1 ~ ^ { é ≤ η 中 \x1b[2J"
+)
 M = 2.0 ** np.arange(11)
 
 

@@ -131,8 +131,8 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _marks(cell: str) -> str:
     """The decimal marks under which `cell` is a number."""
-    cell = cell.translate(_SPELLING)
-    return "".join(mark for mark in ".," if _NUMBER[mark].fullmatch(cell))
+    cell = cell if cell.isascii() else cell.translate(_SPELLING)
+    return "." * bool(_NUMBER["."].fullmatch(cell)) + "," * bool(_NUMBER[","].fullmatch(cell))
 
 
 def _separator(lines: list[str]) -> str:
@@ -148,7 +148,7 @@ def _separator(lines: list[str]) -> str:
 
 def _layout(lines: list[str], numbers: list[int], remark: str, wanted: list[str]) -> _Layout:
     sample = _sample(lines)
-    separator = _separator(sample)
+    separator = _separator([line[:2000] for line in sample])
     rows = [_cells(line, separator) for line in sample]
     found = [{j for j, cell in enumerate(row) if _marks(cell)} for row in rows]
     data = [i for i, places in enumerate(found) if places]
@@ -158,7 +158,8 @@ def _layout(lines: list[str], numbers: list[int], remark: str, wanted: list[str]
     widths, overall = Counter(len(rows[i]) for i in later), Counter(map(len, rows))
     width = max(widths, key=lambda count: (widths[count], overall[count]))
     counts = Counter(j for i in later for j in found[i] if j < width)
-    numeric = {j for j, count in counts.items() if 2 * count >= max(counts.values())}
+    most = max(counts.values(), default=0)
+    numeric = {j for j, count in counts.items() if 2 * count >= most}
     first = next((i for i in data if numeric <= found[i]), data[0])
 
     def is_header(i: int) -> bool:
@@ -189,12 +190,12 @@ def _layout(lines: list[str], numbers: list[int], remark: str, wanted: list[str]
     names, start = rows[header], header + 1
     twin = rows[header - 1] if header and numbers[header - 1] + 1 == numbers[header] else []
     # Two full rows of single words: the second may be damaged data, or hold units.
-    if len(twin) == width > 1 and separator != " " and all(c and " " not in c for c in twin):
-        if not (found[header - 1] or (wanted and set(wanted) <= set(names))):
-            raise UsageError(
-                f"line {numbers[header - 1]} and line {numbers[header]} could each be the header; "
-                "delete one of them"
-            )
+    full = len(twin) == width > 1 and separator != " " and all(c and " " not in c for c in twin)
+    if full and not found[header - 1] and not (wanted and set(wanted) <= set(names)):
+        raise UsageError(
+            f"line {numbers[header - 1]} and line {numbers[header]} could each be the header; "
+            "delete one of them"
+        )
     if len(names) == width - 1 and separator != "," and sample[first].lstrip().startswith('"'):
         names = ["", *names]
     if start < first and any(cell[:1] in ("(", "[") for cell in rows[start]):
@@ -252,7 +253,7 @@ def _plain_values(lines: list[str], layout: _Layout, used: list[int]) -> NDArray
     """By numpy's parser; None unless every row is whole and every number is plainly written."""
     separator, chosen = layout.separator, set(used)
     rows = [_cells(line, separator) for line in _sample(lines)]
-    marks = {_marks(cell) for row in rows for j, cell in enumerate(row) if j in chosen}
+    marks = {_marks(cell) for row in rows for j, cell in enumerate(row[:200]) if j in chosen}
     if not lines or separator == "|" or (separator == ";" and not marks & {".", ","}):
         return None
     if "," in marks and separator != ",":
