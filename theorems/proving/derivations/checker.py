@@ -45,9 +45,9 @@ def check_derivation(
     assumed = set().union(*(node.substitute(abbreviations).names() for node in hypotheses))
     chosen = set(assumed if parameters is None else parameters) - set(constants)
     seen = whole.names().union(assumed, chosen, *(node.names() for node in abbreviations.values()))
-    scope = Scope(set(integers), chosen | set(constants) | _outside_means(whole), seen)
+    scope = Scope(chosen, set(integers), chosen | set(constants) | _outside_means(whole), seen)
     scope.abbreviations = {name: scope.expand(node) for name, node in abbreviations.items()}
-    ledger = Ledger(scope, hypotheses, chosen, constants, grows)
+    ledger = Ledger(scope, hypotheses, constants, grows)
     entries, citations = [], []
     for number, step in enumerate(steps, 1):
         try:

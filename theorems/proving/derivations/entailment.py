@@ -7,13 +7,13 @@ from itertools import product
 from theorems.formulas import Node, tree
 
 from .domains import requirements
-from .facts import Use
+from .facts import Use, linked_statements
 from .handover import ask_prover
 from .knowledge import Level
 from .language import UNKNOWNS, Clause, clauses, conjuncts, contains, negation, plain
 from .rational import TooLarge
 from .scope import Scope
-from .solver import QUICK, THOROUGH, Solver, connect, implies
+from .solver import QUICK, THOROUGH, Formula, Solver, connect, implies
 from .terms import Terms
 from .words import size
 
@@ -38,9 +38,9 @@ class Situation:
         self.terms = Terms(scope, court.solver, conditioned=conditioned)
         self.known = self.terms.known
         stated = [c for node in (*court.hypotheses, *guards) for c in clauses(node)]
-        ground = [use.fact.statement for use in court.uses if not use.fact.variables]
+        targets = linked_statements([*goals, *guards], court.uses, scope)
         for use in court.uses:
-            stated += use.clauses([*goals, *guards, *ground], scope)
+            stated += use.clauses(targets, scope)
         self.values = self._equations(stated, goals, conditioned=conditioned)
         self.premises: list[Node] = []
         rewritten = [
@@ -55,6 +55,9 @@ class Situation:
 
     def rewritten(self, node: Node) -> Node:
         return node.substitute(self.values)
+
+    def formula(self, node: Node) -> Formula:
+        return self.terms.formula(self.rewritten(node))
 
     def _equations(
         self, stated: list[Clause], goals: Sequence[Node], *, conditioned: bool
@@ -118,10 +121,14 @@ class Situation:
             self._deepened = True
             self.terms.powers.add_monotony(self.terms.gaps)
             self.terms.aggregates.relate_events()
-        for work in (QUICK, THOROUGH):
-            if (support := self.known.support(formula, Level.TANGENTS, work)) is not None:
-                vacuous = self.known.solver.satisfiable(support, work) is False
-                return CONTRADICTION if vacuous else "algebra"
+        known, solver = self.known, self.known.solver
+        support = known.support(formula, Level.TANGENTS, QUICK)
+        if support is None:
+            support = solver.conflict(connect("not", formula), known.everything(Level.TANGENTS))
+        if support is None:
+            support = known.support(formula, Level.TANGENTS, THOROUGH)
+        if support is not None:
+            return CONTRADICTION if solver.satisfiable(support, QUICK) is False else "algebra"
         if self.is_contradictory(Level.TANGENTS):
             return CONTRADICTION
         if goal.op == "==" and self.scope.shape(goal.args[0]):
@@ -176,7 +183,7 @@ class Court:
     def shows(self, statement: Node, given: Sequence[Node] = ()) -> bool:
         """A quick attempt, for a comparison that is known to be defined."""
         situation = self.situation(given, [statement])
-        return situation.known.holds(situation.terms.formula(situation.rewritten(statement)))
+        return situation.known.holds(situation.formula(statement))
 
     def _require(self, statement: Node, given: tuple[Node, ...]) -> bool:
         """False if the premises are contradictory."""
@@ -191,6 +198,9 @@ class Court:
         }
         if situations[()].is_contradictory():
             return False
+        for guards, goals in tasks.items():
+            for goal, _ in goals:
+                situations[guards].formula(goal)  # so that the lemmas cover every goal's terms
         for is_need in (True, False):
             for guards, goals in tasks.items():
                 chosen = (goal for goal, kind in goals if kind == is_need)
@@ -205,7 +215,7 @@ class Court:
             except Unproved as failure:
                 if not is_need:
                     raise
-                need = plain(goal.args[0] if goal.op == "or" else goal)
+                need = plain(self.scope.folded(goal.args[0] if goal.op == "or" else goal))
                 detail = f"it is defined only if {need}, and {failure.detail}"
                 raise Unproved(failure.status, detail) from None
             if method == CONTRADICTION:

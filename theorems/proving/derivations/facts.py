@@ -1,12 +1,13 @@
 """What earlier steps have established, and its instances for the step in hand."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from theorems.errors import UsageError
 from theorems.formulas import Node, tree
 
-from .language import UNKNOWNS, Clause, clauses, make, plain, stem
+from .language import UNKNOWNS, Clause, clauses, conjuncts, make, plain, stem
 from .scope import Scope
 
 MAX_INSTANCES = 6  # of one fact, found by matching
@@ -49,7 +50,7 @@ class Use:
             if objection := fact.objection(name, value, scope):
                 raise UsageError(f"the value {plain(value)} of {stem(name)} {objection}")
         open_ = set(fact.variables) - self.values.keys()
-        present = set().union(*(target.names() for target in targets))
+        present = scope.parameters.union(*(target.names() for target in targets))
         by_name = {
             name: tree.name(other)
             for name in open_
@@ -59,7 +60,11 @@ class Use:
         patterns = [p for p in _terms([fact.statement]) if p.names() & open_]
         matches = [_match(p, term, open_) for term in _terms(targets) for p in patterns]
         found: list[dict[str, Node]] = []
-        for match in [*(m for m in matches if m), {}]:
+        # The values that most terms agree on come first; a lone vote against those is dropped.
+        votes = Counter(frozenset(match.items()) for match in matches if match)
+        most = max(votes.values(), default=0)
+        agreed = [dict(match) for match, count in votes.most_common() if count > 1 or most < 3]
+        for match in [*agreed, {}]:
             values = {**by_name, **match, **self.values}
             usable = len(values) == len(fact.variables) and all(
                 value.names() <= present | set().union(*(v.names() for v in self.values.values()))
@@ -77,6 +82,20 @@ class Use:
                 if scope.shape(value) and (words := scope.kind(name).words - {"fixed"}):
                     guards.append(Node("kind", (value,), " ".join(sorted(words))))
             yield from clauses(self.fact.statement.substitute(values), tuple(guards))
+
+
+def linked_statements(goals: list[Node], uses: Sequence[Use], scope: Scope) -> list[Node]:
+    """`goals`, and the facts without variables that share a measured quantity with them."""
+
+    def quantities(nodes: Sequence[Node]) -> set[Node]:
+        names = set().union(*(node.names() for node in nodes)) - scope.parameters
+        return {*_terms(nodes), *map(tree.name, names)}
+
+    ground = [p for use in uses if not use.fact.variables for p in conjuncts(use.fact.statement)]
+    linked = list(goals)
+    while more := [p for p in ground if p not in linked and quantities([p]) & quantities(linked)]:
+        linked += more
+    return linked
 
 
 def _terms(nodes: Sequence[Node]) -> list[Node]:

@@ -5,7 +5,7 @@ it. A `Ratio` has the value of its formula wherever that is defined; elsewhere i
 which is harmless because each step is also shown to be defined.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
@@ -170,23 +170,30 @@ class Knowledge:
 
     def support(self, goal: Formula, top: Level, work: int) -> list[Formula] | None:
         """Premises and lemmas from which `goal` follows, if some are found."""
-        for level in Level:
-            for chosen in self._selections(goal, level) if level <= top else ():
-                if self.solver.satisfiable([*chosen, connect("not", goal)], work) is False:
-                    return chosen
+        denial = connect("not", goal)
+
+        def attempt(level: Level, *, linked: bool) -> tuple[list[Formula], bool | None]:
+            active = set(goal.unknowns)
+            chosen = self._about(active, level)
+            while linked and (
+                more := [p.unknowns for p in self.premises if p.unknowns & active != p.unknowns and p.unknowns & active]
+            ):
+                active.update(*more)
+                chosen = self._about(active, level)
+            return chosen, self.solver.satisfiable([*chosen, denial], work)
+
+        # The least is quick to try. If even the most has a solution, all between have one too.
+        ladder = [(level, linked) for level in Level if level <= top for linked in (False, True)]
+        for level, linked in (ladder[0], ladder[-1], *ladder[1:-1]):
+            chosen, answer = attempt(level, linked=linked)
+            if answer is False:
+                return chosen
+            if answer and (level, linked) == ladder[-1]:
+                break
         return None
 
     def everything(self, level: Level) -> list[Formula]:
         return self._about(set(range(len(self.unknowns))), level)
-
-    def _selections(self, goal: Formula, level: Level) -> Iterator[list[Formula]]:
-        """What speaks only of the goal's unknowns, and then all that is linked with them."""
-        active = set(goal.unknowns)
-        yield self._about(active, level)
-        while linked := [p for p in self.premises if p.unknowns & active and p.unknowns - active]:
-            active.update(*(premise.unknowns for premise in linked))
-            self._about(active, level)
-        yield self._about(active, level)
 
     def _about(self, active: set[int], level: Level) -> list[Formula]:
         """What is known of the `active` unknowns, which grow to take in what lemmas mention."""

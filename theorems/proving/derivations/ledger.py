@@ -34,15 +34,14 @@ class Ledger:
         self,
         scope: Scope,
         hypotheses: Sequence[Node],
-        parameters: set[str],
         constants: Sequence[str],
         grows: Sequence[str],
     ) -> None:
         self.scope, self.solver = scope, Solver()
         self.hypotheses = list(hypotheses)
-        self.parameters, self.grows = parameters, set(grows)
+        self.grows = set(grows)
         self.undefined = set(constants)  # and not yet mentioned
-        self.steady = parameters - self.grows  # what a free constant may depend on
+        self.steady = scope.parameters - self.grows  # what a free constant may depend on
         self.facts: list[Fact] = []
         self.named: dict[str, Fact | None] = {}
         self.latest: Fact | None = None
@@ -176,7 +175,7 @@ class Ledger:
             Use(Fact(part, fact.given, fact.variables, fact.integers))
             for fact in self.facts
             for part in conjuncts(fact.statement)
-            if self._is_linear(part)
+            if self._is_simple(part)
         ]
         for text in listed(using):
             names, _, choices = text.partition(":")
@@ -187,12 +186,16 @@ class Ledger:
                     uses.append(Use(fact, self._values(choices, fact, name, bound)))
         return uses
 
-    def _is_linear(self, node: Node) -> bool:
+    def _is_simple(self, node: Node) -> bool:
+        """Whether it is linear or gives a name's value, and so costs nothing to use."""
+
         def flat(part: Node) -> Node:
             if part.op in ("name", *UNKNOWNS):
                 return tree.name("x")
             return Node(part.op, tuple(map(flat, part.args)), part.text)
 
+        if node.op == "==" and node.args[0].op == "name":
+            return True
         is_plain_comparison = node.op in tree.RELATIONS and is_plain(node, self.scope)
         return is_plain_comparison and degree(make("-", *flat(node).args), "x") == 1
 
@@ -214,7 +217,7 @@ class Ledger:
             raise Unproved("failed", "it contradicts the hypotheses or earlier steps")
         parts = [part for node in (fact.statement, *fact.given) for part in node.walk()]
         names = set().union(*(node.names() for node in (fact.statement, *fact.given)))
-        closed = names <= self.parameters | set(fact.variables)
+        closed = names <= self.scope.parameters | set(fact.variables)
         foreign = (*UNKNOWNS, *tree.BINDERS, *tree.STATISTICS, "integral")
         if closed and not any(p.op in foreign or self.scope.shape(p) for p in parts):
             try:

@@ -165,36 +165,37 @@ class Powers:
     def add_monotony(self, gaps: list[Ratio]) -> None:
         """The dearer lemmas. `gaps` are the differences of the sides of comparisons."""
         known = self.known
-        points = {family: list(each.values()) for family, each in self._points.items()}
-        for family in points.values():
+        for family in [list(points.values()) for points in self._points.values()]:
             for a, b in combinations(family[-MAX_POINTS:], 2):
                 if a.value.number is None or b.value.number is None:
                     self._order(a, b, Level.ORDER)
-            for value, log, guard, about in family:
-                tangents = known.compare(log, "<=", value - UNIT)
-                mirrored = known.compare(log * value, ">=", value - UNIT)
-                lemma = implies(guard, tangents, mirrored)
-                known.lemmas.append(Lemma(lemma, about, Level.TANGENTS))
         for gap in dict.fromkeys(gaps):
-            self._take_logarithms(gap)
+            self._take_logarithms(gap.numerator)
+        for family in [list(points.values()) for points in self._points.values()]:
+            for value, log, guard, about in family:
+                below = known.compare(log, "<=", value - UNIT)
+                above = known.compare(log * value, ">=", value - UNIT)
+                known.lemmas.append(Lemma(implies(guard, below, above), about, Level.TANGENTS))
 
     def _take_logarithms(self, gap: Ratio) -> None:
         """Where a comparison can be solved for an exponential, compare the logarithms too."""
-        for index in sorted(gap.numerator.unknowns, reverse=True):
-            exponential = Ratio.unknown(index)
-            if self.known.named.get(("exp", self._logs.get(exponential))) != exponential:
-                continue
-            parts: dict[int, Ratio] = {}
+        exponentials = [
+            index
+            for index in sorted(gap.unknowns, reverse=True)
+            if self.known.named.get(("exp", self._logs.get(Ratio.unknown(index))))
+            == Ratio.unknown(index)
+        ]
+        for chosen in [exponentials, *([index] for index in exponentials)]:
+            parts: dict[Ratio, Ratio] = {}
             for powers, coefficient in gap.terms:
-                power = dict(powers).get(index, 0)
-                term = Ratio.of(coefficient) * Ratio.monomial(powers) / exponential**power
-                parts[power] = parts.get(power, NIL) + term
+                inner = Ratio.monomial(tuple(p for p in powers if p[0] in chosen))
+                outer = Ratio.of(coefficient) * Ratio.monomial(powers) / inner
+                parts[inner] = parts.get(inner, NIL) + outer
             if len(parts) == 2:
-                low, high = sorted(parts)
-                other = -parts[low] / parts[high]
-                log = Ratio.of(high - low) * self._logs[exponential]
+                (first, a), (second, b) = parts.items()
+                value, other = first / second, -b / a
                 self._order(
-                    Point(exponential ** (high - low), log, TRUE, gap.numerator.unknowns),
+                    Point(value, self.log(value), TRUE, gap.unknowns),
                     Point(other, self.log(other), self.known.compare(other, ">"), frozenset()),
                     Level.ORDER,
                 )

@@ -8,7 +8,7 @@ from typing import Any
 
 import flint
 
-MAX_UNKNOWNS = 256
+MAX_UNKNOWNS = 160
 MAX_TERMS = 3000
 _RING = flint.fmpq_mpoly_ctx.get(("x", MAX_UNKNOWNS), "degrevlex")
 
@@ -35,16 +35,19 @@ class Ratio:
         self.top, self.bottom = top, bottom
 
     @classmethod
+    @lru_cache(maxsize=1024)
     def of(cls, value: int | Fraction) -> Ratio:
         return cls(_RING.constant(flint.fmpq(value.numerator, value.denominator)))
 
     @classmethod
+    @lru_cache(maxsize=MAX_UNKNOWNS)
     def unknown(cls, index: int) -> Ratio:
         if index >= MAX_UNKNOWNS:
             raise TooLarge(f"it involves over {MAX_UNKNOWNS} different quantities")
         return cls(_RING.gen(index))
 
     @classmethod
+    @lru_cache(maxsize=8192)
     def monomial(cls, powers: Monomial) -> Ratio:
         product = _RING.constant(1)
         for index, power in powers:
@@ -105,9 +108,9 @@ class Ratio:
 
     @cached_property
     def denominator(self) -> Ratio:
-        return Ratio(self.bottom)
+        return UNIT if self.bottom.is_one() else Ratio(self.bottom)
 
-    @property
+    @cached_property
     def terms(self) -> tuple[tuple[Monomial, Fraction], ...]:
         """Of the numerator, the leading one first."""
         return _terms(self.numerator)
@@ -119,9 +122,14 @@ class Ratio:
 
     def factors(self) -> tuple[Fraction, list[tuple[Ratio, int]]]:
         """A constant, and irreducible polynomials with their powers, negative or positive."""
-        (above, tops), (below, bottoms) = self.top.factor(), self.bottom.factor()
-        factors = [(Ratio(f), int(n)) for f, n in tops] + [(Ratio(f), -int(n)) for f, n in bottoms]
-        return Fraction(str(above / below)), factors
+        return _factors(self)
+
+
+@lru_cache(maxsize=8192)
+def _factors(value: Ratio) -> tuple[Fraction, list[tuple[Ratio, int]]]:
+    (above, tops), (below, bottoms) = value.top.factor(), value.bottom.factor()
+    factors = [(Ratio(f), int(n)) for f, n in tops] + [(Ratio(f), -int(n)) for f, n in bottoms]
+    return Fraction(str(above / below)), factors
 
 
 @lru_cache(maxsize=8192)

@@ -50,6 +50,7 @@ class Kind:
 
 @dataclass
 class Scope:
+    parameters: set[str]  # chosen, not measured
     integers: set[str]
     fixed: set[str]  # not random
     seen: set[str]
@@ -117,6 +118,12 @@ class Scope:
         if sum(1 for _ in zip(whole.walk(), range(MAX_NODES), strict=False)) == MAX_NODES:
             raise UsageError(f"written out, it has over {MAX_NODES:,} operations, the limit")
         return whole.substitute({name: tree.name(name + "'") for name in bound})
+
+    def folded(self, node: Node) -> Node:
+        """With the abbreviations put back, for a message."""
+        names = [name for name, value in self.abbreviations.items() if value == node and node.args]
+        args = () if names else tuple(map(self.folded, node.args))
+        return tree.name(names[0]) if names else Node(node.op, args, node.text)
 
     def _expanded(self, node: Node, local: dict[str, Node | None]) -> Node:
         op = node.op

@@ -1,8 +1,11 @@
 """Statements about polynomials, and z3's answer on whether they can hold together."""
 
+import re
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
 
 import z3
 
@@ -10,6 +13,8 @@ from .rational import Ratio
 
 QUICK, THOROUGH = 20_000, 300_000  # z3's units of work: not a clock, so answers repeat
 _BACKSTOP_MS = 4000  # z3 leaves some arithmetic on algebraic numbers uncounted
+_ROUNDS = 40
+_UNKNOWN = re.compile(r"x[0-9]+")
 
 
 class Formula(NamedTuple):
@@ -36,6 +41,7 @@ def implies(condition: Formula, *results: Formula) -> Formula:
     return connect("or", connect("not", condition), connect("and", *results))
 
 
+@lru_cache(maxsize=8192)
 def versus_zero(polynomial: Ratio, op: str) -> Formula:
     if op == "!=":
         return connect("not", versus_zero(polynomial, "=="))
@@ -56,6 +62,7 @@ class Solver:
 
     def __init__(self) -> None:
         self._context = z3.Context()
+        self._tactics = [z3.Tactic(name, self._context) for name in ("qfnra-nlsat", "smt")]
         self._answers: dict[tuple[str, int], bool | None] = {}
 
     def satisfiable(self, formulas: Iterable[Formula], work: int) -> bool | None:
@@ -63,19 +70,48 @@ class Solver:
         whole = connect("and", *dict.fromkeys(formulas))
         if whole in (TRUE, FALSE):
             return whole == TRUE
-        if (whole.text, work) not in self._answers:
-            self._answers[whole.text, work] = self._solve(whole, work)
-        return self._answers[whole.text, work]
+        # Numbered afresh, the same question is recognised when a later step asks it.
+        names = {f"x{old}": f"x{new}" for new, old in enumerate(sorted(whole.unknowns))}
+        declared = "".join(f"(declare-const {name} Real)" for name in names.values())
+        text = f"{declared}(assert {_UNKNOWN.sub(lambda found: names[found[0]], whole.text)})"
+        if (text, work) not in self._answers:
+            self._answers[text, work] = self._solve(text, work)
+        return self._answers[text, work]
 
-    def _solve(self, whole: Formula, work: int) -> bool | None:
-        declared = "".join(f"(declare-const x{i} Real)" for i in sorted(whole.unknowns))
-        problem = z3.parse_smt2_string(f"{declared}(assert {whole.text})", ctx=self._context)
+    def _solve(self, text: str, work: int) -> bool | None:
+        return self._check(list(z3.parse_smt2_string(text, ctx=self._context)), work)[0]
+
+    def _check(self, assertions: list[Any], work: int) -> tuple[bool | None, Any]:
         # Cells settle few unknowns of any degree; linearisation settles many of low degree.
-        for tactic in ("qfnra-nlsat", "smt"):
-            solver = z3.Tactic(tactic, self._context).solver()
+        for tactic in self._tactics:
+            solver = tactic.solver()
             solver.set(rlimit=work, timeout=_BACKSTOP_MS, ctrl_c=False)
-            solver.add(problem)
+            solver.add(z3.And(assertions))
             answer = solver.check()
             if answer != z3.unknown:
-                return bool(answer == z3.sat)
+                return bool(answer == z3.sat), solver
+        return None, None
+
+    def conflict(self, denial: Formula, formulas: list[Formula]) -> list[Formula] | None:
+        """A few of `formulas` that rule out `denial`: each is added once a solution breaks it."""
+        waiting = list(dict.fromkeys(formulas))
+        unknowns = sorted(denial.unknowns.union(*(f.unknowns for f in waiting)))
+        text = "".join(f"(declare-const x{i} Real)" for i in unknowns)
+        text += "".join(f"(assert {f.text})" for f in (denial, *waiting))
+        first, *others = z3.parse_smt2_string(text, ctx=self._context)
+        parsed = dict(zip(waiting, others, strict=True))
+        chosen, active = list[Formula](), set(denial.unknowns)
+        for _ in range(_ROUNDS):
+            answer, solver = self._check([first, *(parsed[f] for f in chosen)], THOROUGH)
+            if not answer:
+                return None if answer is None else chosen
+            model = solver.model()
+            # Those that bring in the fewest new unknowns come first.
+            waiting.sort(key=lambda f: (len(f.unknowns - active), len(f.text)))
+            broken = (f for f in waiting if z3.is_false(model.eval(parsed[f], True)))
+            if not (more := list(islice(broken, 2))):
+                break
+            chosen += more
+            active.update(*(f.unknowns for f in more))
+            waiting = [f for f in waiting if f not in more]
         return None
