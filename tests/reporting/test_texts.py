@@ -27,7 +27,7 @@ def test_the_whole_formula_language_is_typeset_on_pages_and_in_figures():
     "text", [r"\unknown", r"\input{x}", r"\frac{a", "a & b", r"\def\a{\a}\a", r"\text{\input{x}}"]
 )
 def test_what_is_not_mathematics_is_shown_as_typed(text):
-    assert to_mathml(text) is None
+    assert not to_mathml(text)
     assert latex.prose(f"${text}$").startswith(r"\texttt{")
 
 

@@ -32,6 +32,7 @@ DASHES = {
     "dashed": ((5, 2), (7, 1.5, 1.5, 1.5), (2.5, 1.5), (10, 2.5), (5, 1.3, 1, 1.3, 1, 1.3)),
     "dotted": ((1, 1.4), (1, 3), (1, 1, 1, 3.5), (2.2, 1.2, 1, 1.2), (1, 1, 1, 1, 1, 4)),
 }
+_HOLLOW: dict[str, Any] = {"ms": 4, "mfc": "white", "mew": 0.8, "ls": "none"}
 MAX_SERIES, MAX_VECTOR_POINTS = 40, 1500
 
 
@@ -130,7 +131,7 @@ def draw(figure: Json, *, mathematics: bool = True) -> Figure:
         axes.grid(False)
         mesh = axes.pcolormesh(*edges, np.ma.masked_invalid(values), norm=norm, rasterized=True)
         bar = canvas.colorbar(mesh, cax=canvas.add_axes(box(WIDTH - right + 9, 9)))
-        bar.outline.set_visible(False)  # type: ignore[operator]
+        bar.outline.set_visible(False)
         _axis(bar.ax.yaxis, shades, bar_name, ((margin(shades, "") - LINE + 6) / 9, 0.5))
     return canvas
 
@@ -208,7 +209,7 @@ def _curves(
         for marker, edge, off in sides if family == "marked" and not over_heatmap else ():
             if len(at := np.unique(x[inside & off])):
                 at = at[:: 1 + len(at) // 60]
-                hollow = {"marker": marker, "ms": 4, "mfc": "white", "mew": 0.8, "ls": "none"}
+                hollow = _HOLLOW | {"marker": marker}
                 axes.plot(
                     at,
                     np.full(len(at), edge),
@@ -218,7 +219,7 @@ def _curves(
                     **hollow,
                 )
                 words = f"{'below' if marker == 'v' else 'above'} the axis"
-                beyond[words] = Line2D([], [], color=FAINT, **hollow)  # type: ignore[arg-type]
+                beyond[words] = Line2D([], [], color=FAINT, **hollow)
     return entries + [(handle, words) for words, handle in beyond.items()]
 
 

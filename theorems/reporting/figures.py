@@ -19,7 +19,7 @@ from .spans import printable, unticked
 from .summary import Json
 
 FORMATS = ("pdf", "svg", "png", "csv")
-_STYLE = [
+_STYLE: list[Any] = [
     "default",  # whatever the user's own settings
     matplotlib.rc_params_from_file(
         Path(__file__).with_name("templates") / "figure.mplstyle", use_default_template=False

@@ -56,7 +56,7 @@ def _character(character: str) -> str:
         return _ESCAPES.get(character, character)
     if symbol := _symbol(character):
         return f"${symbol}$"
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"{{[U+{ord(character):04X}]}}"  # pdflatex has no glyph for it

@@ -41,19 +41,22 @@ class _Setter:
     def span(self, span: Span, *, large: bool = False, after: str = "") -> Markup:
         if span.kind == "text":
             return _words(span.text)
-        mathml = span.latex and to_mathml(span.latex, large=large or span.kind == "display")
-        if not mathml:
+        pieces = to_mathml(span.latex, large=large or span.kind == "display") if span.latex else ()
+        if not pieces:
             return Markup("<code>{}</code>{}").format(span.text, after)
-        shown = Markup(mathml)
+        line = to_unicode(span.latex) or ""
+        last = Markup('<span class="m">{}{}</span>').format(Markup(pieces[-1]), after)
+        shown = Markup("<wbr>").join([*map(Markup, pieces[:-1]), last])
         if self.notebook:
             # Jupyter strips MathML and style sheets from a notebook that is not yet trusted.
-            shown = Markup(
-                '<span class="rich" hidden>{}</span><span class="bare">{}</span>'
-            ).format(shown, to_unicode(span.latex))
+            both = '<span class="rich" hidden>{}</span><span class="bare">{}</span>'
+            shown = Markup(both).format(shown, line + after)
         if span.kind == "display":
-            return Markup('<span class="display"> {}{} </span>').format(shown, after)
-        wide = "<wbr>" in mathml or len(to_unicode(span.latex) or "") > 24
-        return Markup('<span class="{}">{}{}</span>').format("wide" if wide else "m", shown, after)
+            return Markup('<span class="display"> {} </span>').format(shown)
+        return Markup('<span class="wide">{}</span>').format(shown) if len(line) > 24 else shown
+
+    def formula(self, text: str | None, large: bool = False) -> Markup:
+        return self.span(formula_span(text or "", small=not large), large=large)
 
     def spans(self, spans: list[Span]) -> Markup:
         parts = []
@@ -77,9 +80,7 @@ class _Setter:
         return {
             "plain": lambda text: self.spans(plain_spans(text or "")),
             "prose": lambda text: self.spans(prose_spans(text or "")),
-            "formula": lambda text, large=False: self.span(
-                formula_span(text or "", small=not large), large=large
-            ),
+            "formula": self.formula,
             "math": lambda step: self.span(Span("math", step["text"], step["latex"]), large=True),
             "name": self.name,
             "words": lambda text: _words(printable(text)),

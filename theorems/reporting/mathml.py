@@ -1,7 +1,10 @@
 """LaTeX to MathML that browsers set well and that holds nothing but mathematics."""
 
 import html
+import math
 import re
+from collections.abc import Iterator
+from copy import copy
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element
@@ -23,6 +26,8 @@ _LIMITS = re.compile(r"[∑∏⋃⋂]|(arg\s?)?(min|max)|(lim\s?)?(sup|inf)|lim"
 RELATIONS = set("=<>≤≥≠≪≫≍≈∼≲≳⩽⩾→⇒⟹⇔⟺↦≔≡")
 _OPENING, _CLOSING = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉")
 _FENCES = _OPENING | _CLOSING | set("|‖")
+_BINARY = RELATIONS | set("+−·⋅")
+_LINE = 26  # characters of mathematics that fit on a phone
 # What latex2mathml lacks or sets badly, in terms that it knows.
 _REWRITES = (
     (r"\\(begin|end)\{(?:aligned|align\*?|split)\}", r"\\\1{split}"),
@@ -102,7 +107,7 @@ def _mend(element: Element) -> None:
         element.set("mathvariant", "normal")
     if element.tag == "mo" and _is_function(element):
         element.attrib.update(lspace="0", rspace="0")
-    elif element.tag == "mo" and (text in _FENCES or text in ("/", ".", "!")):
+    elif element.tag == "mo" and (text in _FENCES or text in ("/", ".", "!", "…", "⋯")):
         element.attrib.update(lspace="0", rspace="0")
         element.attrib.setdefault("stretchy", "true" if "minsize" in element.attrib else "false")
     if element.tag != "mrow" or not children:
@@ -118,6 +123,9 @@ def _mend(element: Element) -> None:
     element[:] = children[:1]
     for before, after in pairwise(children):
         left, right = _base(before), _base(after)
+        if after.tag == "mo" and after.text in ("+", "−", "±"):  # a sign, or an operation
+            unary = before.tag == "mo" and before.text in {*_OPENING, *_BINARY, ","}
+            after.set("form", "prefix" if unary else "infix")
         operand = left.tag not in ("mo", "mspace") or left.text in _CLOSING
         applied = right.tag not in ("mo", "mspace") or right.text in ("|", "‖", "∑", "∫")
         if (_is_function(after) and operand) or (
@@ -132,27 +140,60 @@ def _markup(element: Element) -> str:
         return _markup(element[0])
     kept = [(key, value) for key, value in element.items() if key in _ATTRIBUTES]
     attributes = "".join(f' {key}="{html.escape(value)}"' for key, value in kept)
-    inner = html.escape(element.text or "") + "".join(map(_markup, element))
+    members = [_markup(child) for child in element]
+    if element.tag == "msub" and members and element[0].text in set("fgjpqyβγζημξρφϕχψ"):
+        members[0] = f'<mpadded depth="0">{members[0]}</mpadded>'  # or the subscript sinks too
+    inner = html.escape(element.text or "") + "".join(members)
     return f"<{element.tag}{attributes}>{inner}</{element.tag}>"
 
 
-def _pieces(row: Element) -> list[list[Element]]:
+def _length(element: Element) -> float:
+    """Roughly, in characters."""
+    parts = [_length(child) for child in element]
+    if element.tag == "mfrac":
+        return max(parts, default=0) + 1
+    if element.tag in SCRIPTED and parts:
+        return parts[0] + 0.7 * max(parts[1:], default=0)
+    return sum(parts) + len(element.text or "") + (element.text in _BINARY)
+
+
+def _opened(row: Element, height: str) -> Iterator[Element]:
+    """The members of a row, and those of its long brackets, which then get a fixed height."""
+    for child in row:
+        group = child.tag == "mrow" and len(child) > 2 and child[0].text in _OPENING
+        tall = {e.tag for e in child.iter()} & {"mfrac", "munderover", "mtable"}
+        if not group or _length(child) < _LINE or "mtable" in tall:
+            yield child
+            continue
+        size = {"minsize": height, "maxsize": height} if tall else {}
+        for member in _opened(child, height):
+            if member is child[0] or member is child[-1]:
+                member = copy(member)
+                member.attrib = {**member.attrib, **size}
+            yield member
+
+
+def _pieces(row: Element, *, large: bool) -> list[list[Element]]:
     """Browsers never break a formula, so it is cut where a line may end, as in TeX."""
     pieces: list[list[Element]] = [[]]
-    depth = length = 0
-    for child in row:
+    depth, length = 0, 0.0
+    for child in _opened(row, "2.3em" if large else "1.2em"):
         sign, last = _base(child).text, pieces[-1][-1] if pieces[-1] else None
-        if last is not None and depth == 0:
-            wide = last.tag == "mspace" and last.get("width") in ("1em", "2em")
-            relation = sign in RELATIONS and child.tag == "mo" and length > 3
-            term = sign in ("+", "−") and last.tag != "mo" and length > 12
-            if relation or term:
-                child.set("form", "infix")
-            if wide or relation or term or (last.text == "," and length > 12):
+        if last is not None:
+            operand = last.tag != "mo" or last.text in _FENCES - _OPENING
+            infix = operand and child.tag == "mo" and sign in _BINARY
+            space = last.get("width") if last.tag == "mspace" else None
+            if depth == 0 and (space in ("1em", "2em") or (infix and sign in RELATIONS)):
+                enough = 3.0
+            elif infix or last.text == "," or (last.text or "").strip() in ("and", "or"):
+                enough = 12 if depth else 8
+            else:  # between the factors of a product, only as a last resort
+                enough = _LINE - _length(child) if space and not _opens(child) else math.inf
+            if length > max(enough, 3):
                 pieces.append([])
                 length = 0
         pieces[-1].append(child)
-        length += len("".join(child.itertext()))
+        length += _length(child)
         depth = max(0, depth + (sign in _OPENING) - (sign in _CLOSING))
     return pieces
 
@@ -162,11 +203,9 @@ def is_mathematics(latex: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def to_mathml(latex: str, *, large: bool = False, whole: bool = False) -> str | None:
-    """One <math> element if `whole`, else several, between which a line may break."""
+def to_mathml(latex: str, *, large: bool = False) -> tuple[str, ...]:
+    """<math> elements between which a line may break; none if the LaTeX cannot be read."""
     row = tree_of(latex)
-    if row is None:
-        return None
     opening = '<math displaystyle="true">' if large else "<math>"
-    pieces = [list(row)] if whole else _pieces(row)
-    return "<wbr>".join(f"{opening}{''.join(map(_markup, piece))}</math>" for piece in pieces)
+    pieces = [] if row is None else _pieces(row, large=large)
+    return tuple(f"{opening}{''.join(map(_markup, piece))}</math>" for piece in pieces)

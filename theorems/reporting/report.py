@@ -68,7 +68,7 @@ def _figures(pages: list[Record], map: Mapper) -> dict[str, bytes]:
         for owner, own in [*owners, (f"{page['id']}-exhibit", page["exhibits"])]:
             figures += own
             stems += [names.take(f"{owner}-{i}") for i in range(1, len(own) + 1)]
-    files = {}
+    files: dict[str, bytes] = {}
     for figure, stem, drawn in zip(figures, stems, list(map(_draw, figures)), strict=True):
         figure["stem"] = stem
         if isinstance(drawn, str):

@@ -112,7 +112,7 @@ def _details(out: _Printer, result: Json) -> None:
 
 
 def _miss(miss: Json) -> str:
-    return miss["formula"] + (f" ({unticked(miss['label'])})" if miss.get("label") else "")
+    return str(miss["formula"]) + (f" ({unticked(miss['label'])})" if miss.get("label") else "")
 
 
 def _listing(out: _Printer, listing: Json) -> None:
