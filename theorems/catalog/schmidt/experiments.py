@@ -1,0 +1,49 @@
+"""What is measured on a matrix, whether it was generated or observed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from numerics import bilinear
+from theorems import Bracket
+
+if TYPE_CHECKING:
+    from numerics.arrays import Array
+    from numerics.bilinear import Expansion
+
+# `size` is the norm of the matrix. Past its rank, both sides of a claim are rounding of that size.
+ROUNDING = "1e-12*size"
+
+
+def partial_sum(f: Array, expansion: Expansion, m: int) -> dict[str, float]:
+    """The error of the first m terms, entry by entry, and what the singular values say of it."""
+    s, phi, psi = expansion.singular_values, expansion.left, expansion.right
+    return {
+        "error": bilinear.norm(f - phi[:, :m] * s[:m] @ psi[:, :m].T),
+        "tail": expansion.errors[m],
+        "s_next": s[m],
+        "size": bilinear.norm(f),
+    }
+
+
+def best_rival(f: Array, expansion: Expansion, m: int, rng: np.random.Generator) -> float:
+    """The least error among m-term sums found without a singular value decomposition.
+
+    Only the perturbed factors see the expansion, in order to look for a better sum nearby.
+    """
+    phi = expansion.left[:, :m]
+    rivals = [
+        bilinear.alternating_least_squares(f, m, rng),
+        bilinear.cross_approximation(f, m),
+        *(bilinear.perturbed_factors(f, phi, rng, size=size) for size in (1e-1, 1e-3)),
+    ]
+    return min(rival.error for rival in rivals)
+
+
+def stretch(expansion: Expansion, m: int) -> Bracket:
+    """The range of ||sum of c_j phi_j||^2 over unit vectors c, and likewise for the psi_j."""
+    systems = (expansion.left[:, :m], expansion.right[:, :m])
+    spectrum = np.concatenate([np.linalg.eigvalsh(system.T @ system) for system in systems])
+    return Bracket(spectrum.min(), spectrum.max())
