@@ -34,6 +34,7 @@ class Aggregates:
         self.terms, self.known = terms, terms.known
         self.conditioned = conditioned
         self._events: dict[Ratio, Formula] = {}
+        self._means: dict[Ratio, Ratio] = {}  # and what each is the mean of
         self._ranges: set[tuple[Ratio, Ratio]] = set()
 
     def value(self, node: Node) -> Ratio:
@@ -131,6 +132,8 @@ class Aggregates:
             unknown = known.unknown((over, *of), of, binds=over)
             if known.compare(part / scale, ">=") == TRUE:
                 known.unknowns[min(unknown.unknowns)].sign = ">="
+            if over == RANDOM:
+                self._means[unknown] = part / scale
             total += outside * scale * unknown
         for op in (">=", "<="):
             if known.holds(implies(inside, known.compare(value, op))):
@@ -174,6 +177,21 @@ class Aggregates:
             moment *= (value(n) - Ratio.of(j)) * x / (x + y) * Ratio.of(Fraction(1, j + 1))
         return total
 
+    def relate_means(self, gaps: list[Ratio]) -> None:
+        """A combination of means has the sign that the combination itself always has."""
+        known, means = self.known, dict(list(self._means.items())[-MAX_EVENTS - 1 :])
+        pairs = [a - b for a, b in combinations(means, 2)]
+        for gap in dict.fromkeys([*(gap.numerator for gap in gaps), *pairs]):
+            weights = {m: Ratio(gap.top.derivative(min(m.unknowns))) for m in means}
+            weights = {mean: weight for mean, weight in weights.items() if weight}
+            # Whatever is not random can be moved inside a mean, other means included.
+            if not weights or RANDOM in known.varies(gap):
+                continue
+            inside = sum((weight * (means[m] - m) for m, weight in weights.items()), gap)
+            for op in ("<=", ">="):
+                if known.holds(known.compare(inside, op), Level.ORDER):
+                    known.note(gap, known.compare(gap, op))
+
     def relate_events(self) -> None:
         """Each probability is a sum of the masses of the intersections that can occur."""
         events = list(self._events)
@@ -183,8 +201,12 @@ class Aggregates:
             for chance in group:
                 event = self._events[chance]
                 halves = [(connect("and", f, event), within | {chance}) for f, within in cells]
-                halves += [(connect("and", f, connect("not", event)), within) for f, within in cells]
-                cells = [c for c in halves if not self.known.holds(connect("not", c[0]), Level.ORDER)]
+                halves += [
+                    (connect("and", f, connect("not", event)), within) for f, within in cells
+                ]
+                cells = [
+                    c for c in halves if not self.known.holds(connect("not", c[0]), Level.ORDER)
+                ]
             masses = {within: self.known.unknown((group, within), sign=">=") for _, within in cells}
             whole = self.known.compare(UNIT, "==", sum(masses.values(), NIL))
             for chance in group:

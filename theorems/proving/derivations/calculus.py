@@ -8,12 +8,12 @@ from theorems.formulas import Node, parse, tree
 from .language import ONE, TWO, ZERO, make, plain
 
 _OUTER = {
-    **{"exp": "exp(u)", "log": "1/u", "log2": "1/(u*log(2))", "log10": "1/(u*log(10))"},
-    **{"sqrt": "1/(2*sqrt(u))", "abs": "u/abs(u)", "sin": "cos(u)", "cos": "-sin(u)"},
-    **{"tan": "1/cos(u)^2", "atan": "1/(1 + u^2)", "asin": "1/sqrt(1 - u^2)"},
-    **{"acos": "-1/sqrt(1 - u^2)", "sinh": "cosh(u)", "cosh": "sinh(u)", "tanh": "1/cosh(u)^2"},
-    **{"asinh": "1/sqrt(u^2 + 1)", "acosh": "1/sqrt(u^2 - 1)", "atanh": "1/(1 - u^2)"},
-    **{"erf": "2*exp(-u^2)/sqrt(pi)", "erfc": "-2*exp(-u^2)/sqrt(pi)"},
+    "exp": "exp(u)", "log": "1/u", "log2": "1/(u*log(2))", "log10": "1/(u*log(10))",
+    "sqrt": "1/(2*sqrt(u))", "abs": "u/abs(u)", "sin": "cos(u)", "cos": "-sin(u)",
+    "tan": "1/cos(u)^2", "atan": "1/(1 + u^2)", "asin": "1/sqrt(1 - u^2)",
+    "acos": "-1/sqrt(1 - u^2)", "sinh": "cosh(u)", "cosh": "sinh(u)", "tanh": "1/cosh(u)^2",
+    "asinh": "1/sqrt(u^2 + 1)", "acosh": "1/sqrt(u^2 - 1)", "atanh": "1/(1 - u^2)",
+    "erf": "2*exp(-u^2)/sqrt(pi)", "erfc": "-2*exp(-u^2)/sqrt(pi)",
 }
 _AT_INFINITY = {"erf": ("-1", "1"), "erfc": ("2", "0"), "tanh": ("-1", "1")}
 _AT_INFINITY |= {"atan": ("-pi/2", "pi/2")}
@@ -131,8 +131,11 @@ def limit(node: Node, x: str, side: int, holds: Callable[[Node], bool]) -> Node 
             return _TINY
         if op in _AT_INFINITY and (sign := escape(args[0])):
             return parse(_AT_INFINITY[op][sign > 0])
-        if op == "/" and x in args[1].names() and escape(args[1]):
-            return tends(args[0]) and {_SLOW: None, _TINY: _TINY}.get(tends(args[0]), ZERO)  # type: ignore[arg-type]
+        if op == "^" and x not in args[1].names() and escape(args[0]) > 0:
+            return ZERO if holds(make("<", args[1], ZERO)) else _SLOW
+        if op == "/" and escape(args[1]):
+            top = tends(args[0])
+            return top if top in (None, _SLOW, _TINY) else ZERO
         ends = [end for end in map(tends, args) if end]
         if len(ends) < len(args) or op not in ("+", "-", "neg", "*", "/"):
             return None

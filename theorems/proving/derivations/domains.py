@@ -10,8 +10,8 @@ from .scope import Scope
 _DOMAINS = {
     **dict.fromkeys(("log", "log2", "log10", "gamma", "loggamma"), "u > 0"),
     **dict.fromkeys(("asin", "acos"), "-1 <= u <= 1"),
-    **{"sqrt": "u >= 0", "acosh": "u >= 1", "atanh": "-1 < u < 1", "tan": "cos(u) != 0"},
-    **{"factorial": "u > -1", "/": "v != 0", "binomial": "u > -1"},
+    "sqrt": "u >= 0", "acosh": "u >= 1", "atanh": "-1 < u < 1", "tan": "cos(u) != 0",
+    "factorial": "u > -1", "/": "v != 0", "binomial": "u > -1",
 }
 
 
@@ -42,5 +42,5 @@ def requirements(node: Node, guards: tuple[Node, ...], scope: Scope) -> Iterator
             yield guards, parse("u > 0 or u >= 0 and v > 0").substitute({"u": base, "v": exponent})
         elif exponent.op != "number":
             yield guards, make("or", make("!=", base, ZERO), make(">=", exponent, ZERO))
-    elif op in _DOMAINS:
+    elif op in _DOMAINS and not (op == "/" and args[1].op == "number" and args[1].number):
         yield guards, parse(_DOMAINS[op]).substitute({"u": args[0], "v": args[-1]})

@@ -10,10 +10,20 @@ from .domains import requirements
 from .facts import Use, linked_statements
 from .handover import ask_prover
 from .knowledge import Level
-from .language import UNKNOWNS, Clause, clauses, conjuncts, contains, negation, plain
+from .language import (
+    UNKNOWNS,
+    Clause,
+    clauses,
+    conjuncts,
+    contains,
+    make,
+    negation,
+    plain,
+    replaced,
+)
 from .rational import TooLarge
 from .scope import Scope
-from .solver import QUICK, THOROUGH, Formula, Solver, connect, implies
+from .solver import QUICK, THOROUGH, TRUE, Formula, Solver, connect, implies
 from .terms import Terms
 from .words import size
 
@@ -41,46 +51,24 @@ class Situation:
         targets = linked_statements([*goals, *guards], court.uses, scope)
         for use in court.uses:
             stated += use.clauses(targets, scope)
-        self.values = self._equations(stated, goals, conditioned=conditioned)
+        self.values = _equations(stated, goals, scope, conditioned=conditioned)
         self.premises: list[Node] = []
         rewritten = [
             (tuple(map(self.rewritten, conditions)), self.rewritten(body))
             for conditions, body in stated
         ]
         # A name that was replaced may still be the size of a matrix.
-        rewritten += [((), Node("==", (tree.name(n), v))) for n, v in self.values.items() if scope.has_matrices]
+        sizes = {size for kind in scope.kinds.values() for size in kind.shape or ()}
+        rewritten += [((), make("==", *pair)) for pair in self.values if pair[0].text in sizes]
         for conditions, body in sorted(dict.fromkeys(rewritten), key=self._urgency):
             self._assume(conditions, body)
         self._deepened = False
 
     def rewritten(self, node: Node) -> Node:
-        return node.substitute(self.values)
+        return _rewritten(node, self.values)
 
     def formula(self, node: Node) -> Formula:
         return self.terms.formula(self.rewritten(node))
-
-    def _equations(
-        self, stated: list[Clause], goals: Sequence[Node], *, conditioned: bool
-    ) -> dict[str, Node]:
-        """Names that a premise equates with something, and that can give way to it."""
-        scope, values = self.scope, dict[str, Node]()
-        nodes = [*goals, *(node for guards, body in stated for node in (*guards, body))]
-        averaged = any(contains(node, *tree.STATISTICS) for node in nodes)
-        for guards, body in stated:
-            for name, value in (body.args, body.args[::-1]) if body.op == "==" and not guards else ():
-                value = value.substitute(values)
-                if name.op != "name" or name.text in {*values, *value.names()} or scope.shape(name):
-                    continue
-                if scope.is_integer(name) and not scope.is_integer(value):
-                    continue
-                if averaged and not scope.is_fixed(name if conditioned else tree.number(0)):
-                    continue
-                if averaged and scope.is_fixed(name) and not scope.is_fixed(value):
-                    continue
-                values = {n: v.substitute({name.text: value}) for n, v in values.items()}
-                values[name.text] = value
-                break
-        return values
 
     def _urgency(self, clause: Clause) -> int:
         """Signs come first, since powers are split by them, and matrix equations before traces."""
@@ -101,6 +89,11 @@ class Situation:
                 if known.holds(terms.formula(negation(guard))):
                     return
                 open_.append(guard)
+        if not open_:
+            # What is asserted is defined.
+            for conditions, need in requirements(body, (), self.scope):
+                if not conditions and need.op != "or" and (met := terms.formula(need)) != TRUE:
+                    known.premises.append(met)
         if not open_ and body.op == "==" and self.scope.shape(body.args[0]):
             terms.matrices.assume_zero(terms.matrices.difference(*body.args))
             return
@@ -108,8 +101,10 @@ class Situation:
         known.premises.append(implies(condition, terms.formula(body)))
         self.premises.append(Node("or", (*map(negation, open_), body)) if open_ else body)
 
-    def is_contradictory(self, level: Level = Level.SIGNS, work: int = QUICK) -> bool:
-        return self.known.solver.satisfiable(self.known.everything(level), work) is False
+    def is_contradictory(self, level: Level = Level.SIGNS) -> bool:
+        solver, everything = self.known.solver, self.known.everything(level)
+        answer = solver.satisfiable(everything, QUICK)
+        return solver.conflict(TRUE, everything) is not None if answer is None else not answer
 
     def establish(self, goal: Node) -> str:
         """The method that shows `goal`, or CONTRADICTION if it holds for want of any case."""
@@ -121,6 +116,7 @@ class Situation:
             self._deepened = True
             self.terms.powers.add_monotony(self.terms.gaps)
             self.terms.aggregates.relate_events()
+            self.terms.aggregates.relate_means(self.terms.gaps)
         known, solver = self.known, self.known.solver
         support = known.support(formula, Level.TANGENTS, QUICK)
         if support is None:
@@ -142,6 +138,39 @@ class Situation:
         if verdict == "contradictory":
             return CONTRADICTION
         raise Unproved("failed" if verdict == "refuted" else "undecided", detail)
+
+
+def _rewritten(node: Node, values: list[tuple[Node, Node]]) -> Node:
+    for old, new in values:
+        node = replaced(node, old, new)
+    return node
+
+
+def _equations(
+    stated: list[Clause], goals: Sequence[Node], scope: Scope, *, conditioned: bool
+) -> list[tuple[Node, Node]]:
+    """Names and integrals that a premise equates with something, and that can give way to it."""
+    nodes = [*goals, *(node for guards, body in stated for node in (*guards, body))]
+    averaged = any(contains(node, *tree.STATISTICS) for node in nodes)
+
+    def gives_way(old: Node, new: Node) -> bool:
+        if old.op not in ("name", "integral") or old in new.walk():
+            return False
+        if scope.shape(old) and (
+            scope.kind(old.text).words or scope.shape(new) != scope.shape(old)
+        ):
+            return False
+        if scope.is_integer(old) and not scope.is_integer(new):
+            return False
+        # Inside a mean, only an equation that always holds can be used.
+        return not averaged or (scope.is_fixed(new) if scope.is_fixed(old) else not conditioned)
+
+    values: list[tuple[Node, Node]] = []
+    for guards, body in stated:
+        if body.op == "==" and not guards:
+            left, right = _rewritten(body, values).args
+            values += [pair for pair in ((left, right), (right, left)) if gives_way(*pair)][:1]
+    return values
 
 
 def is_plain(node: Node, scope: Scope) -> bool:
@@ -166,13 +195,22 @@ class Court:
         return Situation(self, guards, goals)
 
     def require(
-        self, statement: Node, given: Sequence[Node] = (), cases: Sequence[Node] = (), what: str = ""
+        self,
+        statement: Node,
+        given: Sequence[Node] = (),
+        cases: Sequence[Node] = (),
+        what: str = "",
+        assumed: Sequence[Node] = (),
     ) -> None:
-        """Raises Unproved unless `statement` is defined and true, and `given` can be met."""
+        """Raises Unproved unless `statement` is defined and true, and `given` can be met.
+
+        The conditions must be defined too, apart from those `assumed`.
+        """
         met = False
         try:
+            self._require_defined([*given, *cases], len(given))
             for choice in product(*((case, negation(case)) for case in cases)):
-                met |= self._require(statement, (*given, *choice))
+                met |= self._require(statement, (*given, *assumed, *choice))
         except Unproved as failure:
             raise Unproved(failure.status, f"{what}{': ' * bool(what)}{failure.detail}") from None
         except TooLarge as limit:
@@ -184,6 +222,14 @@ class Court:
         """A quick attempt, for a comparison that is known to be defined."""
         situation = self.situation(given, [statement])
         return situation.known.holds(situation.formula(statement))
+
+    def _require_defined(self, conditions: list[Node], count: int) -> None:
+        """Each, under the polynomial ones and the earlier ones among the first `count`."""
+        needs = [list(requirements(condition, (), self.scope)) for condition in conditions]
+        for i, its_needs in enumerate(needs):
+            known = [c for j, c in enumerate(conditions[:count]) if j < i or not needs[j]]
+            for guards, need in dict.fromkeys(its_needs):
+                self._all(self.situation([*known, *guards], [need]), [need], is_need=True)
 
     def _require(self, statement: Node, given: tuple[Node, ...]) -> bool:
         """False if the premises are contradictory."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice, product
 
 from theorems.errors import UsageError
 from theorems.formulas import Node, tree
@@ -10,7 +11,7 @@ from theorems.formulas import Node, tree
 from .language import UNKNOWNS, Clause, clauses, conjuncts, make, plain, stem
 from .scope import Scope
 
-MAX_INSTANCES = 6  # of one fact, found by matching
+MAX_INSTANCES = 9  # of one fact, found by matching
 _PATTERNS = (*UNKNOWNS, *tree.STATISTICS, *tree.BINDERS)
 
 
@@ -61,19 +62,18 @@ class Use:
         matches = [_match(p, term, open_) for term in _terms(targets) for p in patterns]
         found: list[dict[str, Node]] = []
         # The values that most terms agree on come first; a lone vote against those is dropped.
-        votes = Counter(frozenset(match.items()) for match in matches if match)
-        most = max(votes.values(), default=0)
-        agreed = [dict(match) for match, count in votes.most_common() if count > 1 or most < 3]
-        for match in [*agreed, {}]:
-            values = {**by_name, **match, **self.values}
-            usable = len(values) == len(fact.variables) and all(
-                value.names() <= present | set().union(*(v.names() for v in self.values.values()))
-                and not fact.objection(name, value, scope)
-                for name, value in values.items()
+        choices = []
+        for name in fact.variables:
+            votes = Counter(match[name] for match in matches if match and name in match)
+            most = max(votes.values(), default=0)
+            agreed = [value for value, count in votes.most_common() if count > 1 or most < 3]
+            agreed += [by_name[name]] if name in by_name else []
+            usable = (
+                v for v in agreed if v.names() <= present and not fact.objection(name, v, scope)
             )
-            if usable and values not in found and len(found) < MAX_INSTANCES:
-                found.append(values)
-                yield values
+            choices.append([self.values[name]] if name in self.values else dict.fromkeys(usable))
+        for values in islice(product(*choices), MAX_INSTANCES):
+            yield dict(zip(fact.variables, values, strict=True))
 
     def clauses(self, targets: Sequence[Node], scope: Scope) -> Iterator[Clause]:
         for values in self.instances(targets, scope):

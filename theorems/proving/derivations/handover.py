@@ -76,7 +76,10 @@ def ask_prover(goal: Node, premises: list[Node], terms: Terms) -> tuple[str, str
     if proof.verdict == "refuted":
         labelled = [(variables.labels[name], x) for name, x in (proof.witness or {}).items()]
         point = ", ".join(f"{label} = {x}" for label, x in labelled if label)
-        return "refuted", f"its premises allow {point}, where that fails" if point else "it is false"
+        return (
+            "refuted",
+            f"its premises allow {point}, where that fails" if point else "it is false",
+        )
     if proof.reason.startswith("no values meet"):
         return "contradictory", ""
     return "inconclusive", "neither algebra nor the prover settles that"

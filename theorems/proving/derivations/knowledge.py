@@ -146,7 +146,9 @@ class Knowledge:
         """1 or -1 if the premises show that it has this sign, else 0."""
         sign, premises = self._signs.get(polynomial, (0, -1))
         if not sign and premises < len(self.premises):
-            signs = (s for s, op in ((1, ">"), (-1, "<")) if self.holds(self.compare(polynomial, op)))
+            signs = (
+                s for s, op in ((1, ">"), (-1, "<")) if self.holds(self.compare(polynomial, op))
+            )
             sign = next(signs, 0)
             self._signs[polynomial] = sign, len(self.premises)
             if sign > 0 and polynomial.unknowns:
@@ -176,7 +178,11 @@ class Knowledge:
             active = set(goal.unknowns)
             chosen = self._about(active, level)
             while linked and (
-                more := [p.unknowns for p in self.premises if p.unknowns & active != p.unknowns and p.unknowns & active]
+                more := [
+                    p.unknowns
+                    for p in self.premises
+                    if p.unknowns & active != p.unknowns and p.unknowns & active
+                ]
             ):
                 active.update(*more)
                 chosen = self._about(active, level)

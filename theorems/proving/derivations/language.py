@@ -111,6 +111,12 @@ def contains(node: Node, *ops: str) -> bool:
     return any(part.op in ops for part in node.walk())
 
 
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    if node == old:
+        return new
+    return Node(node.op, tuple(replaced(arg, old, new) for arg in node.args), node.text)
+
+
 def stem(name: str) -> str:
     """Bound names carry primes, which no typed name can."""
     return name.partition("'")[0]
@@ -139,9 +145,9 @@ def latex(node: Node, *, matrices: bool = False) -> str:
     """LaTeX of a node as typed. What formulas lack is set apart, and put back afterwards."""
     pieces: list[str] = []
 
-    def replaced(part: Node) -> Node:
+    def shielded(part: Node) -> Node:
         if part.op not in (*UNKNOWNS, "inf"):
-            return Node(part.op, tuple(map(replaced, part.args)), part.text)
+            return Node(part.op, tuple(map(shielded, part.args)), part.text)
         pieces.append(_extended(part, [latex(arg, matrices=matrices) for arg in part.args]))
         return tree.name(chr(_PRIVATE + len(pieces) - 1))
 
@@ -149,7 +155,7 @@ def latex(node: Node, *, matrices: bool = False) -> str:
         first, *others = (latex(link, matrices=matrices) for link in node.args)
         shared = [latex(link.args[0], matrices=matrices) for link in node.args[1:]]
         return first + "".join(map(str.removeprefix, others, shared))
-    text = to_latex(replaced(node)).translate(dict(enumerate(pieces, _PRIVATE)))
+    text = to_latex(shielded(node)).translate(dict(enumerate(pieces, _PRIVATE)))
     return text.replace("^{T}", r"^{\top}") if matrices else text
 
 

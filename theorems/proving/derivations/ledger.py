@@ -29,6 +29,15 @@ from .solver import Solver
 MAX_CASES = 4
 
 
+def _index(step: steps.Assertion) -> list[str]:
+    """The index of a termwise comparison of sums, which its `using` and `cases` may mention."""
+    parts = read(step.statement, statement=True).walk() if isinstance(step, steps.Termwise) else ()
+    index = [part.args[1].text for part in parts if part.op == "sum"][:1]
+    if set(index) & set(listed_names(step.for_all)):
+        raise UsageError(f"{index[0]} is the index of its sum, so it cannot be in for_all")
+    return index
+
+
 class Ledger:
     def __init__(
         self,
@@ -74,7 +83,7 @@ class Ledger:
         if not isinstance(step, steps.Cite | steps.Follows):
             raise UsageError(f"{type(step).__name__} is no kind of step")
         fact = self.latest = self._fact(step)
-        with self._integers(fact.integers):
+        with self._integers(fact.integers | {name + "'" for name in _index(step)}):
             if isinstance(step, steps.Follows):
                 return self._follows(step, fact)
             self._cited(fact)
@@ -117,7 +126,9 @@ class Ledger:
                 if order not in scope.seen | scope.kinds.keys() | scope.abbreviations.keys():
                     self._let({order: "fixed integer"})
                     self.hypotheses.append(make(">=", tree.name(order), ONE))
-                elif order not in scope.integers:
+                elif order not in scope.parameters | scope.abbreviations.keys():
+                    scope.integers.add(order)
+                elif not scope.is_integer(scope.expand(tree.name(order))):
                     raise UsageError(f"the size {order} of {name} is not known to be an integer")
 
     def _define(self, text: str) -> str:
@@ -228,8 +239,9 @@ class Ledger:
 
     def _follows(self, step: steps.Follows, fact: Fact) -> tuple[str, str]:
         bound = [stem(name) for name in fact.variables]
-        court = self.court(self._uses(step.using, bound))
-        cases = [self.expand(text, bound) for text in listed(step.cases)]
+        index = _index(step)
+        court = self.court(self._uses(step.using, bound + index))
+        cases = [self.expand(text, bound + index) for text in listed(step.cases)]
         if len(cases) > MAX_CASES:
             raise UsageError(f"it splits on {len(cases)} conditions; the limit is {MAX_CASES}")
         only = listed(step.only)
@@ -240,7 +252,8 @@ class Ledger:
                 rules.induction(court, Fact(fact.statement, given), step.on + "'", start, cases)
                 how = "the first case and the step"
             elif isinstance(step, steps.Termwise):
-                rules.termwise(court, fact.statement, given, cases)
+                k = tree.name("".join(index) + "'")
+                rules.termwise(court, fact.statement, k, given, cases)
                 how = "term by term"
             elif isinstance(step, steps.Integral):
                 x = rules.integral_variable(fact.statement)

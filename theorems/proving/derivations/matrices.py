@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from theorems.errors import UsageError
 from theorems.formulas import Node, parse
 
-from .language import UNKNOWNS, make, plain
+from .language import ONE, UNKNOWNS, make, plain
 from .rational import NIL, UNIT, Ratio
 from .scope import ANY, Shape
 from .solver import TRUE, Formula, connect, implies
@@ -49,7 +49,9 @@ class Matrices:
         if op in ("name", *UNKNOWNS):
             key, numbers, varies = self.terms.arguments(node)
             stand_in = self.known.unknown(("matrix", key), numbers, varies=varies)
-            return self._letter(Matrix(plain(node), shape, self.scope.kind(node.text).words, stand_in))
+            return self._letter(
+                Matrix(plain(node), shape, self.scope.kind(node.text).words, stand_in)
+            )
         if op == "sum":
             raise UsageError(f"a sum of matrices, {plain(node)}, can only be a gradient")
         first = self.value(args[0])
@@ -60,7 +62,7 @@ class Matrices:
         if op == "neg":
             return minus({}, first)
         if op == "/":
-            return times(first, {(): UNIT / self.terms.value(args[1])})
+            return times(first, self._value(make("/", ONE, args[1])))
         if op == "*":
             return times(first, self.value(args[1]))
         if op == "+":
@@ -76,7 +78,7 @@ class Matrices:
         word = ((number, False),)
         if new:
             self.letters.append(matrix)
-            if "orthonormal" in matrix.words:
+            if "orthonormal" in matrix.words and matrix.shape[1] != "1":
                 self.rules.add({self._reversed(word) + word: UNIT, (): -UNIT})
                 if matrix.shape[0] == matrix.shape[1]:
                     self.rules.add({word + self._reversed(word): UNIT, (): -UNIT})
@@ -124,7 +126,10 @@ class Matrices:
         if len(value) == 1:
             ((word, c),) = value.items()
             if c != UNIT or not word:
-                return times({(): UNIT / c}, self._inverse({word: UNIT}, shape, label) if word else {(): UNIT})
+                return times(
+                    {(): UNIT / c},
+                    self._inverse({word: UNIT}, shape, label) if word else {(): UNIT},
+                )
             if len(word) > 1 and all(map(self._is_square, word)):
                 halves = [self._inverse({w: UNIT}, shape, label) for w in (word[1:], word[:1])]
                 return times(*halves)
@@ -143,7 +148,9 @@ class Matrices:
     def _is_definite_word(self, word: Word, *, strictly: bool) -> bool:
         """Whether it is W^T W or W^T P W, with P positive, and strictly with W injective."""
         half = len(word) // 2
-        if word != self._reversed(word) or (len(word) % 2 and not self._has(word[half], {"positive"})):
+        if word != self._reversed(word) or (
+            len(word) % 2 and not self._has(word[half], {"positive"})
+        ):
             return False
         return not strictly or all(
             self._has(letter, _INJECTIVE) and (not letter[1] or self._is_square(letter))
@@ -161,7 +168,9 @@ class Matrices:
         if len(value) == 1 and order != ANY:
             ((word, c),) = value.items()
             if c != UNIT or not word:
-                scale = self.terms.powers.power(c, self.terms.value(parse(order)))
+                scale = self.terms.powers.power(
+                    c, self.terms.value(self.scope.expand(parse(order)))
+                )
                 return scale * self._determinant({word: UNIT}, order) if word else scale
             if len(word) > 1 and all(map(self._is_square, word)):
                 first, rest = (self._determinant({w: UNIT}, order) for w in (word[:1], word[1:]))
@@ -184,7 +193,7 @@ class Matrices:
 
     def _trace_of_word(self, word: Word, order: str) -> Ratio:
         if not word:
-            return self.terms.value(parse(order))
+            return self.terms.value(self.scope.expand(parse(order)))
         turns = [w[i:] + w[:i] for w in (word, self._reversed(word)) for i in range(len(w))]
         for turn in sorted(turns):
             reduced = self.rules.reduce({turn: UNIT})
@@ -194,6 +203,11 @@ class Matrices:
         return self._trace_unknown(turns)
 
     def _trace_unknown(self, turns: list[Word]) -> Ratio:
+        ends = turns[0][0], turns[0][-1]
+        if len(turns[0]) == 2 and ends == ((ends[0][0], True), (ends[0][0], False)):
+            is_vector = self._shape(ends[1])[1] == "1"
+            if is_vector and self._has(ends[1], {"orthonormal"}):
+                return UNIT
         turns = turns + [self._reversed(turn) for turn in turns]
         # The trace of a product of two positive semidefinite matrices is not negative.
         signed = any(

@@ -171,6 +171,7 @@ class Powers:
                     self._order(a, b, Level.ORDER)
         for gap in dict.fromkeys(gaps):
             self._take_logarithms(gap.numerator)
+            self._exponentiate(gap.numerator)
         for family in [list(points.values()) for points in self._points.values()]:
             for value, log, guard, about in family:
                 below = known.compare(log, "<=", value - UNIT)
@@ -200,3 +201,20 @@ class Powers:
                     Level.ORDER,
                 )
                 return
+
+    def _exponentiate(self, gap: Ratio) -> None:
+        """Where a comparison can be solved for its one logarithm, compare exponentials too."""
+        points = [
+            point
+            for point in self._points["log"].values()
+            if point.log.unknowns <= gap.unknowns
+            and self.known.named.get(("log", point.value)) == point.log
+            and point.value.number is None
+        ]
+        if len(points) == 1:
+            slope = Ratio(gap.top.derivative(min(points[0].log.unknowns)))
+            if not points[0].log.unknowns & slope.unknowns and self.known.is_nonzero(slope):
+                other = points[0].log - gap / slope
+                self._order(
+                    points[0], Point(self.exp(other), other, TRUE, gap.unknowns), Level.ORDER
+                )

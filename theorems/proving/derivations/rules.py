@@ -8,7 +8,7 @@ from theorems.formulas import Node, tree
 from .calculus import derivative, limit
 from .entailment import Court, Unproved
 from .facts import Fact
-from .language import ONE, ZERO, conjuncts, contains, joined, make, negation, plain, stem
+from .language import ONE, ZERO, conjuncts, contains, joined, make, negation, plain, replaced, stem
 
 _STRICT = {"<=": "<", ">=": ">", "<": "<", ">": ">"}
 
@@ -28,16 +28,18 @@ def induction(court: Court, fact: Fact, on: str, start: Node, cases: Sequence[No
     assumed = joined("or", [*map(negation, fact.given[1:]), fact.statement])
     goal, given = at(make("+", k, ONE))
     what = f"from {stem(on)} to {stem(on)} + 1"
-    court.require(goal, [fact.given[0], *given, assumed], cases, what=what)
+    court.require(goal, [fact.given[0], *given], cases, what=what, assumed=[assumed])
 
 
-def termwise(court: Court, statement: Node, given: Sequence[Node], cases: Sequence[Node]) -> None:
-    """Each side is linear in sums over one range, or in means."""
+def termwise(
+    court: Court, statement: Node, k: Node, given: Sequence[Node], cases: Sequence[Node]
+) -> None:
+    """Each side is linear in means, or in sums over one range, whose index is called `k`."""
     scope = court.scope
     whole = next((part for part in statement.walk() if part.op in ("sum", "E")), None)
     if statement.op not in ("<=", ">=", "==") or whole is None:
         raise UsageError("it must compare sums, or means, by <=, >= or ==")
-    summed, k = whole.op == "sum", tree.name("index''")
+    summed = whole.op == "sum"
     if not summed and not all(map(scope.is_fixed, given)):
         raise UsageError("the conditions of a comparison of means cannot be random")
 
@@ -55,7 +57,9 @@ def termwise(court: Court, statement: Node, given: Sequence[Node], cases: Sequen
         if op == "*" and contains(args[1], whole.op) and is_steady(args[0]):
             return make(op, args[0], term(args[1]))
         if not is_steady(node):
-            raise UsageError(f"{plain(node)} is not linear in {'sums over one range' if summed else 'means'}")
+            raise UsageError(
+                f"{plain(node)} is not linear in {'sums over one range' if summed else 'means'}"
+            )
         if not summed or node == ZERO:
             return node
         first, last = whole.args[2:]
@@ -66,8 +70,6 @@ def termwise(court: Court, statement: Node, given: Sequence[Node], cases: Sequen
 
     inside = [make("<=", whole.args[2], k), make("<=", k, whole.args[3])] if summed else []
     goal = make(statement.op, *map(term, statement.args))
-    if summed:
-        cases = [case.substitute({stem(whole.args[1].text): k}) for case in cases]
     court.require(goal, [*given, *inside], cases, what="term by term")
     court.require(make("==", statement.args[0], statement.args[0]), given)
     court.require(make("==", statement.args[1], statement.args[1]), given)
@@ -89,7 +91,9 @@ def integral(court: Court, statement: Node, given: Sequence[Node], primitive: No
         raise UsageError("the integral must run upwards, and stand outside every sum")
     if any(part.op in tree.STATISTICS and contains(part, "integral") for part in statement.walk()):
         raise UsageError("the integral must stand outside E and P")
-    bounds = [(op, end) for op, end, side in zip((">=", "<="), ends, sides, strict=True) if not side]
+    bounds = [
+        (op, end) for op, end, side in zip((">=", "<="), ends, sides, strict=True) if not side
+    ]
     if len(bounds) == 2:
         court.require(make("<", *ends), given, what="the order of the limits")
     closed = [make(op, x, end) for op, end in bounds]
@@ -109,12 +113,8 @@ def integral(court: Court, statement: Node, given: Sequence[Node], primitive: No
             raise Unproved("undecided", f"no rule finds the antiderivative's limit at {plain(end)}")
         values.append(value)
 
-    def evaluated(node: Node) -> Node:
-        if node == whole:
-            return make("-", values[1], values[0])
-        return Node(node.op, tuple(map(evaluated, node.args)), node.text)
-
-    court.require(evaluated(statement), given, what="with the integral's value")
+    evaluated = replaced(statement, whole, make("-", values[1], values[0]))
+    court.require(evaluated, given, what="with the integral's value")
 
 
 def minimum(

@@ -15,7 +15,7 @@ from theorems.errors import UsageError
 from theorems.formulas import Node, tree
 
 from .calculus import derivative, paired
-from .language import ONE, TWO, UNKNOWNS, ZERO, contains, joined, make, plain, stem
+from .language import ONE, TWO, UNKNOWNS, ZERO, contains, joined, make, plain, replaced, stem
 
 Shape = tuple[str, str]
 ANY = "any"  # the size of I, until it meets a matrix
@@ -130,7 +130,11 @@ class Scope:
         if op == "name":
             if node.text in local:
                 return local[node.text] or node
-            if node.text == "I" and self.has_matrices and "I" not in self.kinds:
+            if (
+                node.text == "I"
+                and self.has_matrices
+                and "I" not in {*self.kinds, *self.seen, *self.abbreviations}
+            ):
                 return Node("identity", text=ANY)
             return self.abbreviations.get(node.text, node)
         if op == "inf":
@@ -201,7 +205,10 @@ class Scope:
                 raise UsageError(f"the arguments of {plain(node)} have the wrong shapes")
             return body.substitute(dict(zip(parameters, args, strict=True)))
         if node.op == "item" and name == "I" and self.has_matrices:
-            return Node("identity", text=plain(args[0]))
+            size = args[0].text
+            if not any(size in (kind.shape or ()) for kind in self.kinds.values()):
+                raise UsageError(f"in {plain(node)}, the size must be that of a declared matrix")
+            return Node("identity", text=size)
         if node.op == "item" or name not in _ARITY:
             if node.op == "call" and name in self.abbreviations.keys() | self.seen - {*self.kinds}:
                 raise UsageError(f"{name} is a number; a product is written {name}*(...)")
@@ -249,6 +256,9 @@ class Scope:
             if not fits:
                 sizes = f"{' x '.join(left)} and {' x '.join(right)}"
                 raise UsageError(f"the shapes {sizes} do not fit, in {plain(node)}")
+            if (ANY in left) != (ANY in right):
+                size = right[0] if ANY in left else left[1]
+                node = replaced(node, Node("identity", text=ANY), Node("identity", text=size))
         elif any(shapes) and node.op != "*" and (node.op, node.args[1]) != ("==", ZERO):
             raise UsageError(f"{plain(node)} mixes a number with a matrix; write c*I")
         return make("tr", node) if self.shape(node) == (ONE.text, ONE.text) else node

@@ -49,7 +49,9 @@ def versus_zero(polynomial: Ratio, op: str) -> Formula:
         f"(* {_number(coefficient)} {' '.join(f'x{i}' for i, n in powers for _ in range(n))})"
         for powers, coefficient in polynomial.terms
     ]
-    return Formula(f"({op.replace('==', '=')} (+ 0.0 {' '.join(products)}) 0.0)", polynomial.unknowns)
+    return Formula(
+        f"({op.replace('==', '=')} (+ 0.0 {' '.join(products)}) 0.0)", polynomial.unknowns
+    )
 
 
 def _number(value: Fraction) -> str:
@@ -62,7 +64,7 @@ class Solver:
 
     def __init__(self) -> None:
         self._context = z3.Context()
-        self._tactics = [z3.Tactic(name, self._context) for name in ("qfnra-nlsat", "smt")]
+        self._tactic = z3.Tactic("qfnra-nlsat", self._context)
         self._answers: dict[tuple[str, int], bool | None] = {}
 
     def satisfiable(self, formulas: Iterable[Formula], work: int) -> bool | None:
@@ -82,15 +84,11 @@ class Solver:
         return self._check(list(z3.parse_smt2_string(text, ctx=self._context)), work)[0]
 
     def _check(self, assertions: list[Any], work: int) -> tuple[bool | None, Any]:
-        # Cells settle few unknowns of any degree; linearisation settles many of low degree.
-        for tactic in self._tactics:
-            solver = tactic.solver()
-            solver.set(rlimit=work, timeout=_BACKSTOP_MS, ctrl_c=False)
-            solver.add(z3.And(assertions))
-            answer = solver.check()
-            if answer != z3.unknown:
-                return bool(answer == z3.sat), solver
-        return None, None
+        solver = self._tactic.solver()
+        solver.set(rlimit=work, timeout=_BACKSTOP_MS, ctrl_c=False)
+        solver.add(*assertions)
+        answer = solver.check()
+        return None if answer == z3.unknown else answer == z3.sat, solver
 
     def conflict(self, denial: Formula, formulas: list[Formula]) -> list[Formula] | None:
         """A few of `formulas` that rule out `denial`: each is added once a solution breaks it."""

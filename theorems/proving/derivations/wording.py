@@ -43,7 +43,10 @@ def wording(step: steps.Step, *, integers: set[str], matrices: bool) -> tuple[st
         return step.definition, typeset(step.definition)
     if isinstance(step, steps.Minimum):
         word = "greatest" if isinstance(step, steps.Maximum) else "least"
-        domain, given = conditions("among", listed(step.domain)), conditions("if", listed(step.given))
+        domain, given = (
+            conditions("among", listed(step.domain)),
+            conditions("if", listed(step.given)),
+        )
         objective, at = (typeset(text, statement=False) for text in (step.objective, step.at))
         return (
             f"{step.objective} is {word} at {step.over} = {step.at}{domain[0]}{given[0]}",
