@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
 from theorems.formulas import Node, tree
@@ -173,7 +173,7 @@ class Aggregates:
         total, moment = NIL, self.terms.powers.power(x + y, value(n))
         for j in range(order + 1):
             total += row[0] * moment
-            row = [b - a for a, b in zip(row, row[1:], strict=False)]
+            row = [b - a for a, b in pairwise(row)]
             moment *= (value(n) - Ratio.of(j)) * x / (x + y) * Ratio.of(Fraction(1, j + 1))
         return total
 

@@ -8,12 +8,26 @@ from theorems.formulas import Node, parse, tree
 from .language import ONE, TWO, ZERO, make, plain
 
 _OUTER = {
-    "exp": "exp(u)", "log": "1/u", "log2": "1/(u*log(2))", "log10": "1/(u*log(10))",
-    "sqrt": "1/(2*sqrt(u))", "abs": "u/abs(u)", "sin": "cos(u)", "cos": "-sin(u)",
-    "tan": "1/cos(u)^2", "atan": "1/(1 + u^2)", "asin": "1/sqrt(1 - u^2)",
-    "acos": "-1/sqrt(1 - u^2)", "sinh": "cosh(u)", "cosh": "sinh(u)", "tanh": "1/cosh(u)^2",
-    "asinh": "1/sqrt(u^2 + 1)", "acosh": "1/sqrt(u^2 - 1)", "atanh": "1/(1 - u^2)",
-    "erf": "2*exp(-u^2)/sqrt(pi)", "erfc": "-2*exp(-u^2)/sqrt(pi)",
+    "exp": "exp(u)",
+    "log": "1/u",
+    "log2": "1/(u*log(2))",
+    "log10": "1/(u*log(10))",
+    "sqrt": "1/(2*sqrt(u))",
+    "abs": "u/abs(u)",
+    "sin": "cos(u)",
+    "cos": "-sin(u)",
+    "tan": "1/cos(u)^2",
+    "atan": "1/(1 + u^2)",
+    "asin": "1/sqrt(1 - u^2)",
+    "acos": "-1/sqrt(1 - u^2)",
+    "sinh": "cosh(u)",
+    "cosh": "sinh(u)",
+    "tanh": "1/cosh(u)^2",
+    "asinh": "1/sqrt(u^2 + 1)",
+    "acosh": "1/sqrt(u^2 - 1)",
+    "atanh": "1/(1 - u^2)",
+    "erf": "2*exp(-u^2)/sqrt(pi)",
+    "erfc": "-2*exp(-u^2)/sqrt(pi)",
 }
 _AT_INFINITY = {"erf": ("-1", "1"), "erfc": ("2", "0"), "tanh": ("-1", "1")}
 _AT_INFINITY |= {"atan": ("-pi/2", "pi/2")}

@@ -10,8 +10,13 @@ from .scope import Scope
 _DOMAINS = {
     **dict.fromkeys(("log", "log2", "log10", "gamma", "loggamma"), "u > 0"),
     **dict.fromkeys(("asin", "acos"), "-1 <= u <= 1"),
-    "sqrt": "u >= 0", "acosh": "u >= 1", "atanh": "-1 < u < 1", "tan": "cos(u) != 0",
-    "factorial": "u > -1", "/": "v != 0", "binomial": "u > -1",
+    "sqrt": "u >= 0",
+    "acosh": "u >= 1",
+    "atanh": "-1 < u < 1",
+    "tan": "cos(u) != 0",
+    "factorial": "u > -1",
+    "/": "v != 0",
+    "binomial": "u > -1",
 }
 
 

@@ -81,7 +81,7 @@ class Situation:
 
     def _assume(self, guards: tuple[Node, ...], body: Node) -> None:
         terms, known, open_ = self.terms, self.known, []
-        for guard in (part for guard in guards for part in conjuncts(guard)):
+        for guard in (part for each in guards for part in conjuncts(each)):
             if guard.op == "kind":
                 if not terms.matrices.has_kind(guard.args[0], guard.text.split()):
                     return

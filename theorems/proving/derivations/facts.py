@@ -60,7 +60,6 @@ class Use:
         }
         patterns = [p for p in _terms([fact.statement]) if p.names() & open_]
         matches = [_match(p, term, open_) for term in _terms(targets) for p in patterns]
-        found: list[dict[str, Node]] = []
         # The values that most terms agree on come first; a lone vote against those is dropped.
         choices = []
         for name in fact.variables:

@@ -16,11 +16,19 @@ from .scope import Scope
 from .solver import Formula, Solver, connect, implies
 
 _REWRITTEN = {
-    "log2": "log(u)/log(2)", "log10": "log(u)/log(10)", "sqrt": "u^(1/2)",
-    "sinh": "(exp(u) - exp(-u))/2", "cosh": "(exp(u) + exp(-u))/2", "tan": "sin(u)/cos(u)",
-    "tanh": "(exp(2*u) - 1)/(exp(2*u) + 1)", "atanh": "log((1 + u)/(1 - u))/2",
-    "asinh": "log(u + sqrt(u^2 + 1))", "acosh": "log(u + sqrt(u^2 - 1))",
-    "erfc": "1 - erf(u)", "ceil": "-floor(-u)", "abs": "max(u, -u)",
+    "log2": "log(u)/log(2)",
+    "log10": "log(u)/log(10)",
+    "sqrt": "u^(1/2)",
+    "sinh": "(exp(u) - exp(-u))/2",
+    "cosh": "(exp(u) + exp(-u))/2",
+    "tan": "sin(u)/cos(u)",
+    "tanh": "(exp(2*u) - 1)/(exp(2*u) + 1)",
+    "atanh": "log((1 + u)/(1 - u))/2",
+    "asinh": "log(u + sqrt(u^2 + 1))",
+    "acosh": "log(u + sqrt(u^2 - 1))",
+    "erfc": "1 - erf(u)",
+    "ceil": "-floor(-u)",
+    "abs": "max(u, -u)",
 }
 # What is known of y = f(u), or f(u, v).
 _DESCRIBED = {
