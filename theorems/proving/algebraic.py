@@ -6,7 +6,7 @@ from flint import fmpq
 
 from theorems.formulas import Node, tree
 
-from .solver import Solver, literal
+from .solver import literal, solve
 from .values import Undefined, Unsure, rational
 
 _MAX_DEGREE = 24
@@ -27,11 +27,11 @@ class Translation:
         for statement in statements:
             self._assertions.append(self._term(statement))
 
-    def solve(self, solver: Solver, units: int) -> dict[str, fmpq] | bool:
+    def solve(self, units: int) -> dict[str, fmpq] | bool:
         """False if nothing meets the statements; else a point that may do so, or True."""
-        answer = solver.solve(len(self._indices), self._assertions, units)
+        answer = solve(len(self._indices), self._assertions, units, model=True)
         if answer is not False and self._whole:
-            answer = solver.solve(len(self._indices), self._assertions, units // 4, self._whole)
+            answer = solve(len(self._indices), self._assertions, units // 4, self._whole, True)
         if isinstance(answer, bool):
             return answer
         named = {node.text: i for node, i in self._indices.items() if node.op == "name"}

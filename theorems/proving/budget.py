@@ -1,6 +1,16 @@
 """Work is counted, never timed, so that a verdict is the same on every machine."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
 DEFAULT_BUDGET = 60_000
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class Exhausted(Exception):
@@ -11,13 +21,53 @@ class Stuck(Exception):
     """This way leads nowhere: a formula grew too large, or a sign that is needed is unknown."""
 
 
-class Budget:
+@dataclass
+class _Account:
+    left: float
+    memory: dict[Any, Any] = field(default_factory=dict)
+
+
+_account: ContextVar[_Account] = ContextVar("account")
+
+
+@contextmanager
+def fresh_account() -> Iterator[None]:
+    """Start with nothing remembered, so that the work does not depend on earlier proofs."""
+    token = _account.set(_Account(float("inf")))
+    try:
+        yield
+    finally:
+        _account.reset(token)
+
+
+@contextmanager
+def allowance(units: float) -> Iterator[None]:
+    """Leave the block quietly once it has spent this much. Allowances do not nest."""
+    account = _account.get()
+    account.left = units
+    with suppress(Exhausted, Stuck, RecursionError):
+        yield
+    account.left = float("inf")
+
+
+def charge(units: float) -> None:
     """A unit is roughly the work of evaluating a small formula on an interval."""
+    account = _account.get()
+    account.left -= units
+    if account.left < 0:
+        raise Exhausted
 
-    def __init__(self, units: float) -> None:
-        self.left = units
 
-    def spend(self, units: float) -> None:
-        self.left -= units
-        if self.left < 0:
-            raise Exhausted
+def remembered(function: Callable[P, R]) -> Callable[P, R]:
+    """Cache a function of positional arguments for the length of one proof."""
+
+    @wraps(function)
+    def cached(*args: P.args, **kwargs: P.kwargs) -> R:
+        memory, key = _account.get().memory, (function, *args)
+        try:
+            result: R = memory[key]
+        except KeyError:
+            result = memory[key] = function(*args, **kwargs)
+        return result
+
+    return cached

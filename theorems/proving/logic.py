@@ -80,3 +80,17 @@ def guarded(condition: Node, integers: Collection[str]) -> Node:
         return Node(condition.op, tuple(guarded(arg, integers) for arg in condition.args))
     needs = [need for _, need in requirements(condition, integers)]
     return Node("and", (*needs, condition)) if needs else condition
+
+
+def unfolded(node: Node) -> Node:
+    """|u| <= b and max(u, v) <= b as pairs of comparisons, which need no cases."""
+    if node.op in ("and", "or"):
+        return Node(node.op, tuple(map(unfolded, node.args)))
+    if node.op in (">", ">="):
+        return unfolded(Node(tree.MIRRORED[node.op], node.args[::-1]))
+    if node.op in ("<", "<="):
+        small, large = node.args
+        lows = [*small.args, Node("neg", small.args)] if small.op == "abs" else parts(small, "max")
+        pairs = [Node(node.op, (low, high)) for low in lows for high in parts(large, "min")]
+        return Node("and", tuple(map(unfolded, pairs))) if len(pairs) > 1 else node
+    return node

@@ -1,11 +1,17 @@
 """The question put to the prover, checked and parsed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from theorems.errors import UsageError, nearest
 from theorems.formulas import Node, parse_statement, plain_name, to_text, tree
 
+from .logic import guarded, is_whole, parts, positive_form, requirements
+
+_MAX_NODES = 300
 MAX_VARIABLES = 24
 MAX_CONDITIONS = 60
 
@@ -15,7 +21,68 @@ class Problem:
     statement: Node
     given: tuple[Node, ...]
     integers: tuple[str, ...]
-    names: tuple[str, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self.statement.names().union(*(c.names() for c in self.given)))
+
+    def substitute(self, values: Mapping[str, Node]) -> Problem:
+        given = tuple(condition.substitute(values) for condition in self.given)
+        integers = tuple(name for name in self.integers if name not in values)
+        return Problem(self.statement.substitute(values), given, integers)
+
+    def spelled_out(self) -> Problem:
+        """Without `not`, and with each condition preceded by what it needs to be defined."""
+        given = (
+            part for c in self.given for part in parts(guarded(positive_form(c), self.integers))
+        )
+        return Problem(positive_form(self.statement), tuple(dict.fromkeys(given)), self.integers)
+
+    def definitions(self) -> dict[str, Node]:
+        """The names that a condition `name == formula` fixes, in terms of the other names."""
+        found: dict[str, Node] = {}
+        for condition in self.given:
+            sides = condition.substitute(found).args if condition.op == "==" else ()
+            for name, formula in (sides, sides[::-1]) if sides else ():
+                fits = name.text not in self.integers or is_whole(formula, self.integers)
+                if name.op == "name" and name.text not in formula.names() and fits:
+                    more = {key: old.substitute({name.text: formula}) for key, old in found.items()}
+                    more[name.text] = formula
+                    if all(
+                        len(list(islice(f.walk(), _MAX_NODES))) < _MAX_NODES for f in more.values()
+                    ):
+                        found = more
+                    break
+        return found
+
+    def defined_by(self, definitions: Mapping[str, Node]) -> Problem:
+        problem = self.substitute(definitions)
+        kept = (c for c in problem.given if c.op != "==" or c.args[0] != c.args[1])
+        return replace(problem, given=tuple(kept))
+
+    def requirements(self) -> Iterator[tuple[Node, Problem]]:
+        """Each part of the statement that can be undefined, with the claim that it is not."""
+        yield from self._requirements(self.statement)
+
+    def _requirements(self, node: Node) -> Iterator[tuple[Node, Problem]]:
+        for binder in _outer_binders(node):
+            term, index, first, last = binder.args
+            name = index.text
+            while name in (*self.names, *self.integers, *node.names()):
+                name += "_"
+            k = tree.name(name)
+            given = (*self.given, Node("<=", (first, k)), Node("<=", (k, last)))
+            inner = Problem(self.statement, given, (*self.integers, name))
+            yield from inner._requirements(term.substitute({index.text: k}))
+        for part, need in dict.fromkeys(requirements(node, self.integers)):
+            yield part, replace(self, statement=need)
+
+
+def _outer_binders(node: Node) -> Iterator[Node]:
+    for arg in node.args[2:] if node.op in tree.BINDERS else node.args:
+        yield from _outer_binders(arg)
+    if node.op in tree.BINDERS:
+        yield node
 
 
 def read_problem(
@@ -33,7 +100,7 @@ def read_problem(
     for name in whole:
         if name not in names:
             raise UsageError(f"the integer {name} occurs in no formula{nearest(name, names)}")
-    return Problem(goal, conditions, tuple(whole), tuple(names))
+    return Problem(goal, conditions, tuple(whole))
 
 
 def _statement(formula: object) -> Node:

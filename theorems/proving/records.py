@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from theorems.formulas import Node, to_latex, to_text
 
+Verdict = Literal["proved", "refuted", "inconclusive"]
+
 _ESCAPES = {sign: "\\" + sign for sign in "&%$#_{}"}
 _ESCAPES |= {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": "$<$", ">": "$>$"}
 
@@ -49,7 +51,7 @@ class Proof:
     statement: Node
     given: tuple[Node, ...]
     integers: tuple[str, ...]
-    verdict: Literal["proved", "refuted", "inconclusive"]
+    verdict: Verdict
     reason: str
     witness: dict[str, str] | None = None
     steps: tuple[ProofStep, ...] = ()

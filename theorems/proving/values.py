@@ -182,3 +182,16 @@ def _binomial(n: Value, k: Value) -> Value:
     if _is_pole(n + 1):
         raise Undefined if isinstance(k, fmpq) and k.q != 1 else Unsure
     return _gamma(n + 1) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
+
+
+def simplest(low: fmpq, high: fmpq) -> fmpq:
+    """The fraction in [low, high] with the least denominator, and then the least size."""
+    if high < 0:
+        return -simplest(-high, -low)
+    if low <= 0:
+        return fmpq(0)
+    wholes = []
+    while low.ceil() > high:
+        wholes.append(whole := low.floor())
+        low, high = 1 / (high - whole), 1 / (low - whole)
+    return reduce(lambda tail, whole: whole + 1 / tail, reversed(wholes), fmpq(low.ceil()))

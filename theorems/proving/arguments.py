@@ -1,0 +1,92 @@
+"""Goals, the arguments that settle them, and those arguments written out as numbered steps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from theorems.formulas import Node
+
+from .domain import Domain, Fact, at_least
+from .normal.algebra import Atom, Expr
+from .normal.display import to_node
+from .records import Piece, ProofStep, listing, sentence
+
+
+class Goal(NamedTuple):
+    """f >= 0, or f > 0, at every point of the domain where f is defined."""
+
+    f: Expr
+    domain: Domain
+    strict: bool = False
+
+    def about(self, f: Expr) -> Goal:
+        return self._replace(f=f)
+
+    def because(self, reason: str, *pieces: Item, using: Sequence[Argument] = ()) -> Argument:
+        facts = self.domain.about(self.f.variables) if self.f.variables else self.domain.facts
+        return Argument(at_least(self.f, self.strict), facts, reason, pieces, using)
+
+
+Item = Piece | Expr | Fact
+
+
+@dataclass(frozen=True, eq=False)
+class Argument:
+    claim: Fact | Node
+    where: Sequence[Fact | Node]
+    reason: str  # a template, with {} for each piece
+    pieces: Sequence[Item] = ()
+    using: Sequence[Argument] = ()
+
+    @property
+    def is_telling(self) -> bool:
+        """False for the like of 0 >= 0, which no reader needs."""
+        return (
+            not isinstance(self.claim, Fact)
+            or self.claim.f.number is None
+            or self.claim.f.number < 0
+        )
+
+
+class Move(NamedTuple):
+    """A way to attack a goal. The attempt takes the fuel that its subgoals may use."""
+
+    difficulty: float
+    attempt: Callable[[int], Argument | None]
+
+
+def write_up(arguments: Sequence[Argument]) -> tuple[ProofStep, ...]:
+    """Premises come before the steps that cite them, and each is written once."""
+    numbers: dict[ProofStep, int] = {}
+    visited: dict[Argument, int] = {}
+
+    def visit(argument: Argument) -> int:
+        if argument not in visited:
+            cited = sorted({visit(premise) for premise in argument.using})
+            step = sentence("{}", _piece(argument.claim))
+            if argument.where:
+                step = sentence("For {}: {}", listing([*map(_piece, argument.where)]), step)
+            step = sentence(
+                "{}, {}", step, sentence(argument.reason, *map(_piece, argument.pieces))
+            )
+            citation = "; see " + ", ".join(f"({n})" for n in cited) if cited else ""
+            visited[argument] = numbers.setdefault(
+                sentence("{}{}.", step, citation), len(numbers) + 1
+            )
+        return visited[argument]
+
+    for argument in arguments:
+        visit(argument)
+    return tuple(numbers)
+
+
+def _piece(item: Item) -> Piece:
+    if isinstance(item, Fact | Atom):
+        return item.node
+    return to_node(item) if isinstance(item, Expr) else item
+
+
+def either(items: Sequence[Item]) -> ProofStep:
+    return sentence(" or ".join(["{}"] * len(items)), *map(_piece, items))

@@ -1,0 +1,255 @@
+"""From a formula as typed to normal form, in cases on each of which it is analytic.
+
+The cases cover every point of the domain at which the formula is defined.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import count
+
+from flint import arb, fmpq
+
+from theorems.formulas import Node, parse, tree
+
+from .arguments import Goal
+from .budget import Stuck, charge
+from .domain import Domain, Fact, at_least
+from .methods.solving import isolate
+from .normal.algebra import (
+    ONE,
+    PI,
+    ZERO,
+    Atom,
+    Expr,
+    lift,
+    linear,
+    number,
+    product,
+    total,
+    variable,
+)
+from .normal.enclosures import hull
+from .normal.factoring import factor, is_zero, tidy, whole_power
+from .normal.functions import apply, exp, log, power
+from .search import Search
+from .values import Undefined, Unsure, exact, rational, value
+
+Case = tuple[Domain, Expr]
+
+_MAX_CASES = 200
+_MAX_UNROLLED = 60
+_MAX_SHIFT = 8
+_HALF = fmpq(1, 2)
+_DEFINITIONS = {
+    "sqrt": "a^(1/2)",
+    "log2": "log(a)/log(2)",
+    "log10": "log(a)/log(10)",
+    "sinh": "(exp(a) - exp(-a))/2",
+    "cosh": "(exp(a) + exp(-a))/2",
+    "tanh": "1 - 2/(exp(2*a) + 1)",
+    "tan": "sin(a)/cos(a)",
+    "asin": "2*atan(a/(1 + sqrt(1 - a^2)))",
+    "acos": "pi/2 - asin(a)",
+    "asinh": "log(a + sqrt(a^2 + 1))",
+    "acosh": "log(a + sqrt(a^2 - 1))",
+    "atanh": "(log(1 + a) - log(1 - a))/2",
+    "erf": "1 - erfc(a)",
+    "factorial": "gamma(a + 1)",
+    "e": "exp(1)",
+}
+
+
+class Cases:
+    def __init__(self, search: Search, names: Collection[str]) -> None:
+        self.search = search
+        self._spare = (name for i in count(1) if (name := f"theta_{i}") not in names)
+        self.remainders: dict[Expr, Atom] = {}  # of Stirling's series, by argument
+        self._known: dict[tuple[Node, Domain], list[Case]] = {}
+
+    def of(self, node: Node, domain: Domain) -> list[Case]:
+        if (node, domain) not in self._known:
+            charge(1)
+            self._known[node, domain] = list(self._cases(node, domain))
+        return self._known[node, domain]
+
+    def restrict(self, domain: Domain, fact: Fact, split: bool = True) -> Iterator[Domain]:
+        """The part of the domain where the fact holds, split so that its factors have signs."""
+        c, parts = factor(fact.f)
+        whole = {base: e.whole for base, e in parts.items() if e.whole is not None}
+        signs = {base: self.search.sign(base, domain) for base in whole}
+        unknown = sorted(
+            (base for base in whole if not signs[base]), key=lambda base: len(base.key)
+        )
+        if unknown and split and (len(unknown) > 1 or whole[unknown[0]] not in (1, -1)):
+            g = unknown[0]
+            if whole[g] > 0 and fact.op != ">":
+                yield from self.restrict(domain, Fact(g, "=="), False)
+            for side in (1, -1):
+                for part in self.restrict(domain, at_least(g * side, True), False):
+                    yield from self.restrict(part, fact, bool(self.search.sign(g, part)))
+            return
+        known = (number(signs[base] ** (whole[base] % 2)) for base in whole if signs[base])
+        rest = (whole_power(base, 2 - whole[base] % 2) for base in unknown)
+        f = product([number((c > 0) - (c < 0)), *known, *rest])
+        if len(f.variables) == 1 and not linear(f, x := min(f.variables)):
+            root = isolate(self.search, f, x, domain)
+            f = (lift(x) - root.value) * root.side if root else f
+        if fact.op == "==" or not self.search.holds(Goal(-f, domain, fact.op == ">=")):
+            part = domain.given(Fact(f, fact.op))
+            if not part.is_empty:
+                yield part
+
+    def _by_sign(
+        self, f: Expr, domain: Domain, sides: Sequence[int] = (1, 0, -1)
+    ) -> Iterator[tuple[Domain, int]]:
+        for side in sides:
+            fact = at_least(f * side, True) if side else Fact(f, "==")
+            yield from ((part, side) for part in self.restrict(domain, fact))
+
+    def _larger(self, a: Expr, b: Expr, domain: Domain) -> Iterator[Case]:
+        if side := self.search.sign(a - b, domain, strict=False):
+            yield domain, a if side > 0 else b
+        else:
+            yield from ((part, a) for part in self.restrict(domain, at_least(a - b)))
+            yield from ((part, b) for part in self.restrict(domain, at_least(b - a)))
+
+    def _each(self, nodes: Sequence[Node], domain: Domain) -> list[tuple[Domain, list[Expr]]]:
+        found: list[tuple[Domain, list[Expr]]] = [(domain, [])]
+        for node in nodes:
+            found = [(part, [*done, f]) for old, done in found for part, f in self.of(node, old)]
+            if len(found) > _MAX_CASES:
+                raise Stuck
+        return found
+
+    def _cases(self, node: Node, domain: Domain) -> Iterator[Case]:
+        op = node.op
+        if not node.names():
+            with suppress(Undefined, Unsure):
+                yield domain, number(rational(node))
+                return
+        if op in ("name", "pi"):
+            yield domain, PI if op == "pi" else lift(variable(node))
+        elif op in _DEFINITIONS:
+            yield from self.of(
+                parse(_DEFINITIONS[op]).substitute(dict(zip("a", node.args, strict=False))), domain
+            )
+        elif op in tree.BINDERS:
+            yield from self._unrolled(node, domain)
+        elif op in ("min", "max") and len(node.args) > 2:
+            yield from self.of(Node(op, (node.args[0], Node(op, node.args[1:]))), domain)
+        else:
+            for part, args in self._each(node.args, domain):
+                yield from self._applied(node, part, args[0], args[-1])
+
+    def _applied(self, node: Node, domain: Domain, a: Expr, b: Expr) -> Iterator[Case]:
+        op, signs = node.op, self.search.signs(domain)
+        if op in ("+", "-", "neg"):
+            yield domain, a + b if op == "+" else a - b if op == "-" else -a
+        elif op == "*":
+            yield domain, a * b
+        elif op == "/":
+            yield from [] if is_zero(b) else [(domain, a * whole_power(b, -1))]
+        elif op == "^":
+            yield from self._power(node, domain, a, tidy(b))
+        elif op == "exp":
+            yield domain, exp(a)
+        elif op == "log":
+            for part in self.restrict(domain, at_least(a, True)):
+                yield part, log(a, self.search.signs(part))
+        elif op in ("sin", "cos", "atan", "erfc"):
+            yield domain, apply(op, a, signs)
+        elif op in ("abs", "max"):
+            yield from self._larger(a, -a if op == "abs" else b, domain)
+        elif op == "min":
+            yield from ((part, -f) for part, f in self._larger(-a, -b, domain))
+        elif op == "sign":
+            yield from ((part, number(side)) for part, side in self._by_sign(a, domain))
+        elif op in ("floor", "ceil"):
+            k, side = variable(node), 1 if op == "floor" else -1
+            gap = (a - lift(k)) * side
+            facts = at_least(gap), at_least(ONE - gap, True)
+            yield (
+                (domain, a)
+                if domain.is_whole(a)
+                else (domain.with_integer(k).given(*facts), lift(k))
+            )
+        elif op == "binomial":
+            yield from self._binomial(node, domain, a, b)
+        elif a.variables and signs(a) > 0:
+            domain, f = self._log_gamma(a, domain)
+            yield domain, exp(f) if op == "gamma" else f
+        elif op == "loggamma" and (a.whole or 0) > 0:
+            yield from self.of(Node("log", (Node("gamma", node.args),)), domain)
+        else:
+            yield self._unknown(node, domain)
+
+    def _power(self, node: Node, domain: Domain, base: Expr, exponent: Expr) -> Iterator[Case]:
+        if exponent.whole is not None:
+            if exponent.whole >= 0 or not is_zero(base):
+                yield domain, whole_power(base, exponent.whole)
+            return
+        for part, side in self._by_sign(
+            base, domain, (1, 0, -1) if exponent.number is None else (1, 0)
+        ):
+            if side > 0:
+                yield part, power(base, exponent, self.search.signs(part))
+            elif side == 0:
+                yield from (
+                    (at, ZERO if s else ONE) for at, s in self._by_sign(exponent, part, (1, 0))
+                )
+            else:
+                # A negative base needs a whole exponent, which is even or odd.
+                half = variable(parse("floor(a/2)").substitute({"a": node.args[1]}))
+                for odd in (0, 1):
+                    at = part.with_integer(half).given(Fact(exponent - lift(half) * 2 - odd, "=="))
+                    yield at, power(-base, exponent, self.search.signs(part)) * (1 - 2 * odd)
+
+    def _binomial(self, node: Node, domain: Domain, n: Expr, k: Expr) -> Iterator[Case]:
+        if k.whole is not None and 0 <= k.whole <= _MAX_SHIFT:
+            yield domain, product((n - j) * fmpq(1, j + 1) for j in range(k.whole))
+        elif all(self.search.sign(f + 1, domain) > 0 for f in (n, k, n - k)):
+            top, bottom = node.args
+            yield from self.of(
+                parse("a!/(b!*(a - b)!)").substitute({"a": top, "b": bottom}), domain
+            )
+        else:
+            yield self._unknown(node, domain)
+
+    def _log_gamma(self, u: Expr, domain: Domain) -> Case:
+        """Stirling's series, whose remainder is a fraction of the first term that is left out."""
+        signs, steps = self.search.signs(domain), int(u.constant.floor())
+        shifts = [d for d in (steps, steps - 1, steps - 2) if abs(d) <= _MAX_SHIFT]
+        shift = next((d for d in shifts if signs(u - d) > 0), 0)
+        x = u - shift
+        if x not in self.remainders:
+            self.remainders[x] = variable(tree.name(next(self._spare)))
+        theta = lift(self.remainders[x])
+        f = (x - _HALF) * log(x, signs) - x + log(PI * 2, signs) * _HALF
+        f += whole_power(x * 12, -1) - theta * whole_power(x, -3) * fmpq(1, 360)
+        f += total(log(x + j, signs) for j in range(shift))
+        f -= total(log(u + j, signs) for j in range(-shift))
+        return domain.given(at_least(theta), at_least(ONE - theta)), f
+
+    def _unrolled(self, node: Node, domain: Domain) -> Iterator[Case]:
+        term, index, first, last = node.args
+        try:
+            low, high = (
+                int(rational(Node(f, (end,))).p) for f, end in (("ceil", first), ("floor", last))
+            )
+        except (Undefined, Unsure):
+            low, high = 0, _MAX_UNROLLED
+        if high - low >= _MAX_UNROLLED:
+            yield self._unknown(node, domain)
+            return
+        terms = [term.substitute({index.text: tree.number(k)}) for k in range(low, high + 1)]
+        for part, values in self._each(terms, domain):
+            yield part, total(values) if node.op == "sum" else product(values)
+
+    def _unknown(self, node: Node, domain: Domain) -> Case:
+        """A number about which nothing is known, unless it is a constant and can be enclosed."""
+        x = lift(variable(node))
+        if not node.names():
+            with suppress(Undefined, Unsure):
+                low, high, _ = hull([arb(value(node, {}))])
+                domain = domain.given(at_least(x - exact(low)), at_least(-x + exact(high)))
+        return domain, x

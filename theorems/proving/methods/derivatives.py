@@ -1,0 +1,189 @@
+"""A function of one variable is least at an end if it is monotone or concave, or rises then falls.
+
+Where the derivative changes sign at a point that can be named, the domain is split there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from ..arguments import Argument, Goal, Move, either
+from ..budget import Stuck, remembered
+from ..domain import Domain, at_least
+from ..normal.algebra import UNIT, Atom, Expr, collect, lift, number, single, total
+from ..normal.factoring import is_zero, quotient
+from ..normal.functions import derivative
+from ..normal.limits import limit
+from ..records import ProofStep
+from . import factors, logarithms
+from .rewriting import Rewriting, difficulty, is_function, rewrite, transcendentals
+from .sections import is_defined, section
+from .solving import roots
+
+if TYPE_CHECKING:
+    from ..search import Search
+
+_MAX_DIVISORS = 3
+
+
+def moves(search: Search, goal: Goal, core: Rewriting) -> Iterator[Move]:
+    seen = set()
+    for form in _forms(search, goal, core):
+        if form.goal.f not in seen:
+            seen.add(form.goal.f)
+            for x in sorted(core.goal.f.variables):
+                with suppress(Stuck):
+                    yield from map(form.carry, _moves_along(search, form.goal, x))
+
+
+def _forms(search: Search, goal: Goal, core: Rewriting) -> Iterator[Rewriting]:
+    """A transcendental part that stands alone vanishes or simplifies in the derivative."""
+    yield Rewriting(goal)
+    for form in (core, *map(core.then, logarithms.forms(search, core.goal))):
+        yield form
+        f, domain, _ = form.goal
+        for divisor in divisors(f):
+            if side := search.sign(divisor, domain):
+                groups = collect(f, lambda base, _: is_function(base))
+                divided = total(
+                    single(term) * quotient(c, divisor * side) for term, c in groups.items()
+                )
+                reason = "on dividing by {}"
+                yield form.then(
+                    rewrite(form.goal, form.goal.about(divided), reason, divisor * side)
+                )
+
+
+def divisors(f: Expr) -> list[Expr]:
+    """The coefficients of the functions in f, and of its powers."""
+    groups = collect(f, lambda base, _: is_function(base) and bool(base.variables))
+    found = [c for term, c in groups.items() if term != UNIT]
+    if not found:
+        powers = collect(f, lambda base, exponent: (base, exponent) in transcendentals(f))
+        found = [single(term) for term in powers if term != UNIT] + list(powers.values())
+    return [c for c in dict.fromkeys(found) if c.variables][:_MAX_DIVISORS]
+
+
+def _moves_along(search: Search, goal: Goal, x: Atom) -> Iterator[Move]:
+    f, domain, _ = goal
+    if x not in f.variables:
+        return
+    slope = derivative(f, x)
+    seen = domain.seen(slope)
+    hardness = difficulty(slope, domain)
+    if len(seen) < 2:
+        for side in sorted(seen) or (1, -1):
+            if _end_goals(search, goal, x, side) is not None:
+                yield Move(hardness, partial(_monotone, search, goal, x, side))
+        return
+    for point in turning_points(search, f, x, domain)[:2]:
+        yield Move(hardness + 0.2, partial(_split, search, goal, x, point))
+    for rate in dict.fromkeys([slope, _reduced(search, slope, domain)]):
+        bend = derivative(rate, x)
+        if domain.seen(bend) <= {-1}:
+            yield Move(difficulty(bend, domain) + 0.5, partial(_hump, search, goal, x, rate))
+
+
+def _reduced(search: Search, f: Expr, domain: Domain) -> Expr:
+    """An expression with the same sign as f."""
+    return factors.core(search, Goal(f, domain, True)).goal.f
+
+
+@remembered
+def turning_points(search: Search, f: Expr, x: Atom, domain: Domain) -> list[Expr]:
+    """Where the derivative vanishes inside the domain, by solving or by trying simple values."""
+    slope = derivative(f, x)
+
+    def is_inside(point: Expr) -> bool:
+        return len(domain.seen(lift(x) - point)) == 2
+
+    found = [point for point in roots(search, slope, x, domain) if is_inside(point)]
+    guesses = [number(fmpq(k, 2)) for k in (0, 2, 1, -2, 4)]
+    guesses += [lift(y) * side for y in sorted(f.variables - {x}) for side in (1, -1)]
+    for base, exponent in transcendentals(f) if not found else ():
+        inner = base.arg - 1 if base.kind in ("log", "base") else base.arg
+        guesses += roots(search, inner, x, domain) + roots(search, exponent, x, domain)
+    for point in dict.fromkeys(guesses) if not found else ():
+        with suppress(Stuck):
+            if is_inside(point) and domain.vanishes(slope, x, point):
+                found.append(point)
+    return found
+
+
+def _split(search: Search, goal: Goal, x: Atom, point: Expr, fuel: int) -> Argument | None:
+    """The point must be defined wherever the goal is, or the two cases would not cover it."""
+    f, domain, strict = goal
+    halves = [Goal(f, domain.given(at_least((lift(x) - point) * s)), strict) for s in (1, -1)]
+    found = []
+    for half in halves:
+        slope = derivative(f, x)
+        sides = half.domain.seen(slope)
+        argument = _monotone(search, half, x, min(sides), fuel) if len(sides) == 1 else None
+        if not (argument := argument or search.holds(half, fuel)):
+            return None
+        found.append(argument)
+    return goal.because("on each side of {} = {}", x, point, using=found)
+
+
+@remembered
+def _end_goals(search: Search, goal: Goal, x: Atom, side: int) -> list[Goal] | None:
+    """The goal's limits at one end, unless one is infinite, unknown or seen to be negative."""
+    goals = []
+    for value, _, domain in section(search, goal.domain, x).ends[side]:
+        try:
+            end = goal.f if domain.is_empty else limit(goal.f, x, value, side, search.signs(domain))
+        except Stuck:
+            return None
+        if -1 in domain.seen(end):
+            return None
+        goals.append(Goal(end, domain, goal.strict))
+    return goals
+
+
+def _monotone(search: Search, goal: Goal, x: Atom, side: int, fuel: int) -> Argument | None:
+    inside, ends = section(search, goal.domain, x)
+    limits = _end_goals(search, goal, x, side)
+    if limits is None or not is_defined(search, goal.f, x, inside, fuel):
+        return None
+    slope = Goal(derivative(goal.f, x) * side, inside)
+    choices = [(slope, limits)]
+    if goal.strict and all(end.is_open for end in ends[side]):
+        choices.append((slope._replace(strict=True), [g._replace(strict=False) for g in limits]))
+    for rise, values in choices:
+        if any(value.strict and is_zero(value.f) and value.domain.samples for value in values):
+            continue
+        if (first := search.holds(rise, fuel)) and (rest := search.all_hold(values, fuel + 1)):
+            how = "increases" if side > 0 else "decreases"
+            reason = f"as {{}} {how} in {{}}, and tends to {{}} as {{}} tends to {{}}"
+            places = [_place(end.value, side) for end in ends[side]]
+            pieces = (goal.f, x, either([value.f for value in values]), x, either(places))
+            return goal.because(reason, *pieces, using=[first, *(a for a in rest if a.is_telling)])
+    return None
+
+
+def _hump(search: Search, goal: Goal, x: Atom, rate: Expr, fuel: int) -> Argument | None:
+    inside, ends = section(search, goal.domain, x)
+    lows, highs = (_end_goals(search, goal, x, side) for side in (1, -1))
+    slope = derivative(goal.f, x)
+    if lows is None or highs is None or rate not in (slope, _reduced(search, slope, inside)):
+        return None
+    if not all(is_defined(search, g, x, inside, fuel) for g in (goal.f, rate)):
+        return None
+    bend = search.holds(Goal(-derivative(rate, x), inside), fuel)
+    if not bend or not (values := search.all_hold(lows + highs, fuel + 1)):
+        return None
+    places = either([_place(end.value, side) for side in (1, -1) for end in ends[side]])
+    reason = "as the derivative of {} in {} has the sign of {}, which decreases; so the least value"
+    reason += " is approached as {} tends to {}"
+    return goal.because(reason, goal.f, x, rate, x, places, using=[bend, *values])
+
+
+def _place(value: Expr | None, side: int) -> Expr | ProofStep:
+    if value is not None:
+        return value
+    return ProofStep("-infinity", r"$-\infty$") if side > 0 else ProofStep("infinity", r"$\infty$")

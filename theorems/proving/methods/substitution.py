@@ -1,0 +1,76 @@
+"""A new variable for a ratio or an exponent, where that leaves fewer variables or a simpler form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, count
+from typing import TYPE_CHECKING
+
+from theorems.formulas import tree
+
+from ..arguments import Goal, Move
+from ..budget import Stuck
+from ..domain import Domain, at_least
+from ..normal.algebra import Atom, Expr, lift, single, variable
+from ..normal.factoring import quotient
+from ..normal.functions import substitute
+from . import factors
+from .equalities import substituted
+from .rewriting import Rewriting, difficulty, rewrite, transcendentals
+from .solving import isolate
+
+if TYPE_CHECKING:
+    from ..search import Search
+
+_MAX_CANDIDATES = 5
+
+
+def moves(search: Search, goal: Goal) -> Iterator[Move]:
+    f, domain, _ = goal
+    taken = f.variables.union(domain.integers, *(fact.f.variables for fact in domain.facts))
+    t = next(t for i in count(1) if (t := variable(tree.name(f"t_{i}"))) not in taken)
+    hardness = difficulty(f, domain)
+    for u in list(dict.fromkeys(_candidates(search, f, domain)))[:_MAX_CANDIDATES]:
+        options = []
+        for x in sorted(u.variables)[:4]:
+            with suppress(Stuck):
+                if form := _changed(search, goal, u, x, t):
+                    options.append(form.then(factors.core(search, form.goal)))
+        for form in sorted(options, key=lambda form: difficulty(form.goal.f, form.goal.domain))[:1]:
+            fewer = len(f.variables) - len(form.goal.f.variables)
+            if fewer > 0 or difficulty(form.goal.f, form.goal.domain) < hardness - 0.2:
+                move = form.as_move(search, -1 if fewer > 0 else 0.3)
+                yield move._replace(
+                    attempt=lambda fuel, go=move.attempt, more=fewer > 0: go(fuel + more)
+                )  # type: ignore[misc]
+
+
+def _candidates(search: Search, f: Expr, domain: Domain) -> Iterator[Expr]:
+    """Each is defined wherever f is."""
+    for base, exponent in transcendentals(f):
+        inner = exponent if base.kind == "e" else base.arg
+        if base.kind in ("base", "log") and len(inner.terms) == 2:
+            top, bottom = sorted(map(single, inner.terms), key=lambda term: -len(term.key))
+            if not search.sign(bottom, domain):
+                top, bottom = bottom, top
+            inner = quotient(top, bottom) if search.sign(bottom, domain) else inner
+        if inner.variables and (len(inner.variables) > 1 or transcendentals(inner)):
+            yield inner
+    bases = [lift(b) if b.kind != "log" else b.arg for b, _ in transcendentals(f)]
+    for top, bottom in combinations(dict.fromkeys(b for b in bases if b.lone and b.variables), 2):
+        if search.sign(bottom, domain):
+            yield quotient(top, bottom)
+
+
+def _changed(search: Search, goal: Goal, u: Expr, x: Atom, t: Atom) -> Rewriting | None:
+    domain = goal.domain
+    for strict in (True, False):
+        if side := search.sign(u, domain, strict):
+            domain = domain.given(at_least(lift(t) * side, strict))
+            break
+    if not (root := isolate(search, u - lift(t), x, domain)):
+        return None
+    domain = substituted(search, domain, x, root.value)
+    f = substitute(goal.f, {x: root.value}, search.signs(domain))
+    return rewrite(goal, Goal(f, domain, goal.strict), "on writing {} for {}", t, u)

@@ -1,0 +1,1 @@
+"""Formulas in a normal form, and exact operations on them."""
