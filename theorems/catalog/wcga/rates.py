@@ -1,0 +1,170 @@
+"""The rate of the WCGA, its sharper form, and convergence."""
+
+from __future__ import annotations
+
+import numpy as np
+
+import numerics.greedy as greedy
+from numerics.arrays import Array
+from theorems import claim
+
+from . import derivations
+from .setting import CASES, CONSTANTS, FAMILIES, SPACES, hard_run, running_sum
+
+C = "2*(2*gamma*q)^(1/q)"
+SHARP = "error <= eps + B*(1 + T/K)^(-1/p)"
+
+
+@claim(
+    f"error <= max(2*eps, {C}*(B + eps)*(1 + T)^(-1/p))",
+    **CASES,
+    where=CONSTANTS,
+    along="m",
+    near_misses={
+        "twice the exponent": f"max(2*eps, {C}*(B + eps)*(1 + T)^(-2/p))",
+        "no noise term": f"{C}*(B + eps)*(1 + T)^(-1/p)",
+        "the weakness ignored": f"max(2*eps, {C}*(B + eps)*(1 + m)^(-1/p))",
+        "a constant below 1": "max(2*eps, 0.95*(B + eps)*(1 + T)^(-1/p))",
+    },
+    derivation=derivations.RATE,
+)
+def rate(
+    rng: np.random.Generator,
+    family: str,
+    atoms: int,
+    s: float,
+    B: float,
+    eps: float,
+    noise: str,
+    t: float,
+    decay: float,
+    p: float,
+) -> dict[str, Array]:
+    """The rate of the WCGA, with an explicit constant.
+
+    The space is `ell_s`. The target is a signal of atomic norm `B` plus noise of norm `eps`, the
+    weakness of step `k` is `t/k^decay`, and `T` is the sum of its `p`-th powers over `m` steps.
+    The algorithm always takes the worst atom that the weakness admits.
+    """
+    errors, weakness, case = hard_run(rng, family, atoms, s, B, eps, noise, t, decay)
+    return {"error": errors, "T": running_sum(weakness, p), **case}
+
+
+@claim(
+    SHARP,
+    **CASES,
+    where=CONSTANTS,
+    along="m",
+    near_misses={
+        "a larger exponent": "eps + B*(1 + T/K)^(-1.5/p)",
+        "less noise": "0.99*eps + B*(1 + T/K)^(-1/p)",
+        "the weakness ignored": "eps + B*(1 + m/K)^(-1/p)",
+        "a smaller constant": "eps + 0.99*B*(1 + T/K)^(-1/p)",
+    },
+    derivation=derivations.SHARP,
+    work=0.5,
+)
+def sharp(
+    rng: np.random.Generator,
+    family: str,
+    atoms: int,
+    s: float,
+    B: float,
+    eps: float,
+    noise: str,
+    t: float,
+    decay: float,
+    p: float,
+) -> dict[str, Array]:
+    """The sharper form, in which the noise is paid for once and only added.
+
+    The experiment is that of the rate.
+    """
+    return dict(rate(rng, family, atoms, s, B, eps, noise, t, decay, p))
+
+
+@claim(
+    "after <= before*(1 - (t_m*(before - eps)/B)^p/(p*K))",
+    **CASES,
+    where=CONSTANTS,
+    given="before > eps",
+    along="m",
+    near_misses={
+        "a larger gain": "before*(1 - 1.2*(t_m*(before - eps)/B)^p/p)",
+        "no noise term": "before*(1 - (t_m*before/B)^p/(p*K))",
+        "the weakness ignored": "before*(1 - ((before - eps)/B)^p/(p*K))",
+    },
+    work=0.5,
+)
+def step(
+    rng: np.random.Generator,
+    family: str,
+    atoms: int,
+    s: float,
+    B: float,
+    eps: float,
+    noise: str,
+    t: float,
+    decay: float,
+) -> dict[str, Array]:
+    """One step lowers the error by a definite share, while the error exceeds the noise."""
+    errors, weakness, _ = hard_run(rng, family, atoms, s, B, eps, noise, t, decay)
+    m = np.arange(1.0, len(errors))
+    return {"before": errors[:-1], "after": errors[1:], "t_m": weakness, "m": m}
+
+
+@claim(
+    "error <= tail + head*(1 + m*t^p/K)^(-1/p)",
+    s=SPACES,
+    t=(0.05, 1),
+    power=(1.05, 4),
+    kept=range(1, 201),
+    where=CONSTANTS,
+    along="m",
+    near_misses={
+        "no tail": "head*(1 + m*t^p/K)^(-1/p)",
+        "the weakness ignored": "tail + head*(1 + m/K)^(-1/p)",
+    },
+    work=0.25,
+)
+def convergence(s: float, t: float, power: float, kept: int) -> dict[str, Array]:
+    """At constant weakness the WCGA converges for any target, whatever its atomic norm.
+
+    Split the target into its first `kept` coordinates, of atomic norm `head`, and the rest, of
+    norm `tail`. The bound tends to `tail`, which is as small as we please. The coordinates are
+    `k^(-power/s)` for `k <= 200`; for `power <= s` their sum, the atomic norm, diverges.
+    """
+    f = np.arange(1.0, 201) ** (-power / s)
+    run = greedy.wcga(np.eye(len(f)), f, 100, norm=s, weakness=t, choose="worst")
+    tail = greedy.lp_norm(f[kept:], norm=s)
+    return {"error": run.residual_norms, "head": f[:kept].sum(), "tail": tail}
+
+
+@claim(
+    "error <= start*(1 - (t*n^(1/s - 1))^p/(p*K))^m",
+    family=FAMILIES,
+    atoms=range(1, 33),
+    s=SPACES,
+    t=(0.05, 1),
+    where=CONSTANTS,
+    along="m",
+    near_misses={
+        "the dimension ignored": "start*(1 - t^p/(p*K))^m",
+        "the weakness ignored": "start*(1 - n^(p/s - p)/(p*K))^m",
+    },
+    work=0.25,
+)
+def geometric(
+    rng: np.random.Generator, family: str, atoms: int, s: float, t: float
+) -> dict[str, Array | int]:
+    """In dimension `n` the convergence is geometric, if the coordinate vectors are atoms.
+
+    Here nothing is assumed of the target. Some coordinate of any norming functional is at least
+    `n^(1/s - 1)`, and that takes the place of the atomic norm in the one-step inequality.
+    """
+    case = greedy.hard_case(family, atoms, norm=s, weakness=t, rng=rng)
+    n = len(case.signal)
+    f = case.signal + rng.random() ** 8 * rng.standard_normal(n)
+    dictionary = np.hstack([case.dictionary, np.eye(n)])
+    errors = greedy.wcga(dictionary, f, n, norm=s, weakness=t, choose="worst").residual_norms
+    return {"error": errors, "start": errors[0], "n": n}
