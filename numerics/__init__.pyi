@@ -1,3 +1,12 @@
+from . import bilinear as bilinear
+from . import classes as classes
+from . import discretization as discretization
+from . import estimators as estimators
+from . import greedy as greedy
+from . import minimax as minimax
+from . import networks as networks
+from . import regression as regression
+from . import samples as samples
 from .arrays import InputError as InputError
 from .bilinear import schmidt as schmidt
 from .estimators import least_squares as least_squares

@@ -1,3 +1,9 @@
+from .api import Results as Results
+from .api import check as check
+from .api import check_all as check_all
+from .api import rate as rate
+from .api import report as report
+from .api import show as show
 from .claims import steps as steps
 from .claims.claim import Claim as Claim
 from .claims.claim import claim as claim

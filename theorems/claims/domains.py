@@ -138,7 +138,7 @@ class Integers(Reals):
 
 @dataclass(frozen=True)
 class Choices:
-    """A list, the simplest first. One value is a list of one."""
+    """A list, the simplest first. One value is a list of one. A search moves among indices."""
 
     values: tuple[Any, ...]
 
@@ -147,8 +147,8 @@ class Choices:
         return len(self.values)
 
     @property
-    def ends(self) -> Sequence[Any]:
-        return self.values
+    def ends(self) -> Sequence[int]:
+        return range(self.size) if self.size <= 8 else [0, self.size - 1]
 
     @property
     def numeric(self) -> bool:
@@ -159,21 +159,17 @@ class Choices:
         shown[6:-1] = ["..."] if len(shown) > 10 else shown[6:-1]
         return ("one of " if self.size > 1 else "") + ", ".join(shown)
 
-    def index(self, value: Any) -> int:
-        same = (i for i, other in enumerate(self.values) if other is value)
-        return next(same, None) or (0 if self.values[0] is value else self.values.index(value))
+    def sample(self, rng: np.random.Generator) -> int:
+        return int(rng.integers(self.size))
 
-    def sample(self, rng: np.random.Generator) -> Any:
-        return self.values[rng.integers(self.size)]
-
-    def near(self, value: Any, rng: np.random.Generator, scale: float) -> Any:
+    def near(self, index: int, rng: np.random.Generator, scale: float) -> int:
         return self.sample(rng)
 
-    def simpler(self, value: Any) -> Iterator[Any]:
-        yield from self.values[: min(self.index(value), 16)]
+    def simpler(self, index: int) -> Iterator[int]:
+        yield from range(min(index, 16))
 
-    def grid(self, count: int) -> list[Any]:
-        ordered = sorted(self.values)
+    def grid(self, count: int) -> list[int]:
+        ordered = sorted(range(self.size), key=self.values.__getitem__)
         return [ordered[i] for i in np.unique(np.linspace(0, self.size - 1, count).astype(int))]
 
 

@@ -1,0 +1,115 @@
+"""The commands, from Python."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike, fspath
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from theorems.checking import observed, session
+from theorems.checking.settings import LEVEL, Settings
+from theorems.claims.result import Result, exit_code
+from theorems.claims.table import Table
+from theorems.errors import UsageError, nearest
+from theorems.formulas import plain_name
+from theorems.running.scheduler import Scheduler
+from theorems.selecting import Target, select
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """Of several claims. Index it by id; it is true if all came out as expected."""
+
+    results: list[Result]
+    document: dict[str, Any]  # as results.json holds it
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __getitem__(self, id: str) -> Result:
+        by_id = {result.id: result for result in self.results}
+        if id not in by_id:
+            raise UsageError(f"there is no result {id}{nearest(id, by_id)}")
+        return by_id[id]
+
+    @property
+    def exit_code(self) -> int:
+        return exit_code(self.document["results"])
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{x.verdict or 'stated'}  {x.id}  {x.formula}" for x in self.results)
+
+    def _repr_html_(self) -> str:
+        from theorems.reporting.notebook import document_html
+
+        return document_html(self.document)
+
+
+def check_all(
+    *targets: Target,
+    seed: int = 0,
+    effort: str = "standard",
+    draws: int | None = None,
+    bound: str | None = None,
+    set: Mapping[str, Any] | None = None,
+    data: Table | None = None,
+    level: float = LEVEL,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    exhibits: bool = True,
+) -> Results:
+    """Check claims, theorems, ids or files; with none, the whole catalogue.
+
+    The keywords are those of `theorems check`. A value in `set` may be anything that `claim`
+    takes for a parameter, and `level` is the chance of a false alarm for each claim.
+    """
+    values = {plain_name(name): value for name, value in (set or {}).items()}
+    settings = Settings(seed, effort, draws, bound, values, data, level=level)
+    with Scheduler(jobs=jobs, address=scheduler) as runner:
+        return Results(*session.run(select(targets), settings, runner, exhibits=exhibits))
+
+
+def check(target: Target, /, **options: Any) -> Result:
+    """Check one claim, given itself or by its id, with the keywords of `check_all`."""
+    if len(select([target]).claims) > 1:
+        raise UsageError(f"{getattr(target, 'id', target)} has several claims, so use check_all")
+    return check_all(target, **options).results[0]
+
+
+def show(*targets: Target) -> Results:
+    """Statements with their derivations checked, and nothing measured."""
+    with Scheduler() as runner:
+        return Results(*session.run(select(targets), Settings(), runner, measure=False))
+
+
+def report(*targets: Target, to: str | PathLike[str], **options: Any) -> Results:
+    """`check_all`, and its report written to the folder `to`."""
+    from theorems.reporting.report import check_writable, write_report
+
+    check_writable(fspath(to))
+    results = check_all(*targets, **options)
+    write_report(results.document, fspath(to))
+    return results
+
+
+def rate(
+    sizes: ArrayLike,
+    errors: ArrayLike,
+    bound: str,
+    *,
+    x: str | None = None,
+    y: str = "error",
+    rounding: float | None = None,
+) -> Result:
+    """Judge `errors <= bound` for some constant C. `x` is the size's name in `bound`."""
+    from theorems.formulas import parse_expression
+
+    x = x or min(parse_expression(bound).names() - {"C"}, default="n")
+    return observed.judge(sizes, errors, bound, names=(x, y), rounding=rounding)

@@ -1,0 +1,248 @@
+"""What a sample says about a formula: a rough estimate to steer by, and a test to judge by."""
+
+import enum
+import math
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from theorems.claims.wording import at
+from theorems.errors import UsageError
+from theorems.formulas import Bracket, ends, evaluate, evaluate_precisely
+
+from . import confidence
+from .draws import Sample, Statistic
+from .experiment import Experiment, Values
+from .readings import FLOOR, RELATIVE, pick, undefined
+from .tallies import Tally
+from .target import Comparison, Target
+
+_RESOLVED = 30  # events; a probability that gives fewer cannot be told from twice itself
+LOOKS = 32  # at one case's draws, which double each time
+
+
+class Reach(enum.IntEnum):
+    SKIPPED = 0
+    VACUOUS = 1
+    BLIND = 2  # too small a probability for the draws, or draws that never vary
+    TESTABLE = 3
+
+
+class Estimate(NamedTuple):
+    """Of the step and comparison most in danger."""
+
+    reach: Reach
+    comparison: int = 0
+    step: int = 0
+    z: float = -math.inf  # the violation, in standard errors
+    worse_z: float = -math.inf  # the same by the worse end of any bracket
+    hope: float = -math.inf  # the relative violation, if the estimate is one error too low
+    nearness: float = -math.inf
+
+
+def _sides(comparison: Comparison, values: Values, evaluator: Any = evaluate) -> list[Bracket]:
+    return [ends(evaluator(node, values)) for node in (comparison.small, comparison.large)]
+
+
+def _tolerance(experiment: Experiment, values: Values, small: Any, large: Any) -> Any:
+    size = np.maximum(abs(small), abs(large))
+    tolerance = np.where(size < math.inf, RELATIVE * size, 0) + 1e-300
+    if experiment.rounding is None or not experiment.rounding.names() <= values.keys():
+        return tolerance
+    return np.maximum(tolerance, ends(evaluate(experiment.rounding, values)).high)
+
+
+def estimate(experiment: Experiment, target: Target, sample: Sample, budget: int) -> Estimate:
+    """`budget` is the number of draws that a case could be given in the end."""
+    if not sample.admitted.any():
+        return Estimate(Reach.SKIPPED)
+    centre, spread, span, unseen = ({**sample.fixed} for _ in range(4))
+    statistics = [sample.statistics[key] for key in target.statistics if key not in sample.fixed]
+    for key, node in target.statistics.items():
+        if key in sample.fixed:
+            span[key] = Bracket(0.0, 1.0) if node.op == "P" else Bracket(-math.inf, math.inf)
+            continue
+        each = sample.statistics[key]
+        low, high = each.low.mean, each.high.mean
+        centre[key] = low if each.low is each.high else Bracket(low, high)
+        spread[key] = Bracket(low - each.low.error, high + each.high.error)
+        span[key] = Bracket(0.0, 1.0) if node.op == "P" else each.span
+        # What could hide behind draws that never vary.
+        share, still = min(_RESOLVED / budget, 0.5), each.low.m2 + each.high.m2 == 0
+        ends_ = (
+            x + np.where(still, share * (end - x), 0)
+            for x, end in zip((low, high), each.span, strict=True)
+        )
+        unseen[key] = Bracket(*ends_)
+    nearness = max((each.nearness for each in statistics), default=0.0)
+    estimates = []
+    with np.errstate(all="ignore"):
+        for index, comparison in enumerate(target.comparisons):
+            small, large = _sides(comparison, centre)
+            gap = small.low - large.high + np.zeros(sample.admitted.shape)
+            if np.any(np.isnan(gap) & sample.admitted):
+                small, large = _sides(comparison, centre, evaluate_precisely)
+                gap = small.low - large.high + np.zeros(sample.admitted.shape)
+                if np.any((np.isnan(small.low) | np.isnan(large.high)) & sample.admitted):
+                    raise undefined(target, {x: sample.fixed[x] for x in experiment.domains})
+            tolerance = _tolerance(experiment, centre, small.low, large.high)
+            wide, loose, hidden = (_sides(comparison, values) for values in (spread, span, unseen))
+            error = np.maximum(gap - (wide[0].low - wide[1].high), tolerance)
+            worse = small.high - large.low if sample.bracketed else gap
+            vacuous = loose[0].high <= loose[1].low
+            if comparison.relation == "==":
+                vacuous = vacuous & (loose[0].low >= loose[1].high)
+            blind = (hidden[0].high - hidden[1].low > small.high - large.low) & ~(
+                (hidden[0].high <= hidden[1].low) | (hidden[0].low > hidden[1].high)
+            )
+            reach = np.where(vacuous, Reach.VACUOUS, np.where(blind, Reach.BLIND, Reach.TESTABLE))
+            reach = (reach * sample.admitted + np.zeros(gap.shape, int))[0]
+            origin = _origin(target, comparison)
+            size = np.maximum(abs(small.high - origin), abs(large.low - origin)) + error
+            scores = np.nan_to_num(
+                [(gap - tolerance) / error, (worse - tolerance) / error, (worse + error) / size],
+                nan=-1e300,
+            )
+            z, worse_z, hope = np.where(reach == reach.max(), scores[:, 0], -math.inf)
+            step = int(np.argmax(z if z.max() > 1 else worse_z if worse_z.max() > 1 else hope))
+            values = (float(x[step]) for x in (z, worse_z, hope))
+            estimates.append(Estimate(Reach(reach.max()), index, step, *values, nearness))
+    if target.is_equality:  # one side of it that the draws cannot resolve leaves it unresolved
+        lowest = min(each.reach for each in estimates)
+        estimates = [each._replace(reach=lowest) for each in estimates]
+    return max(estimates, key=lambda x: (x.reach, max(x.worse_z, 1), x.hope))
+
+
+def _origin(target: Target, comparison: Comparison) -> float:
+    """A claim P(...) >= 1 - delta is about the distance from 1."""
+    node = target.statistics.get(comparison.large.text)
+    return float(
+        node is not None
+        and node.op == "P"
+        and comparison.relation != "=="
+        and not comparison.small.names() & target.statistics.keys()
+        and comparison.small.op in ("-", "number")
+    )
+
+
+class Test(NamedTuple):
+    """One step and comparison of a sample, with confidence limits."""
+
+    small: Bracket  # the estimates of the two sides
+    large: Bracket
+    small_limits: Bracket
+    large_limits: Bracket
+    tolerance: float
+    exact: bool  # whether a refutation would rest on exact limits alone
+    resolved: bool  # whether the limits are narrow enough to show a gross violation
+    heavy: bool
+    still: bool  # some draws never vary, and nothing bounds them
+
+    @property
+    def refutes(self) -> bool:
+        return self.small_limits.low - self.large_limits.high > self.tolerance
+
+    @property
+    def settles(self) -> bool:
+        """Whether the limits show that the claim holds."""
+        return self.small_limits.high - self.large_limits.low <= self.tolerance
+
+    @property
+    def may_be_rounding(self) -> bool:
+        return self.small.low * self.large.high == 0 and self.small.low - self.large.high < FLOOR
+
+
+def _limit(each: Statistic, tally: Tally, end: float, level: float, *, trusted: bool) -> float:
+    """The lower limit of `tally`, whose draws never fall below `end`."""
+    if each.counted:
+        hits = round((tally.mean - end) * tally.size)
+        return end + confidence.binomial_limit(hits, tally.size, level / LOOKS)
+    if end > -math.inf:
+        return confidence.betting_limit(tally, end, level)
+    return confidence.large_sample_limit(tally, level / LOOKS) if trusted else -math.inf
+
+
+def test(
+    experiment: Experiment,
+    target: Target,
+    sample: Sample,
+    where: Estimate,
+    level: float,
+    distrusted: Collection[tuple[str, int]] = (),
+) -> Test:
+    """A true claim is refuted, over all the looks, steps and sides, with chance `level` at most.
+
+    `distrusted` names the tails (0 for low, 1 for high) in which rare, huge draws have shown up.
+    """
+    place, comparison = (0, where.step), target.comparisons[where.comparison]
+    fixed = {
+        name: pick(value, place)
+        for name, value in sample.fixed.items()
+        if name not in experiment.domains
+    }
+    fixed |= {name: sample.fixed[name] for name in experiment.domains}
+    centre, limits, exact_limits = ({**fixed} for _ in range(3))
+    keys = [key for key in target.statistics if key not in fixed]
+    steps = max((len(sample.statistics[key].low.mean) for key in keys), default=1)
+    level /= 2 * steps * max(len(keys), 1)
+    heavy = still = False
+    deviation = 0.0
+    for key in keys:
+        each = sample.statistics[key]
+        low, high, span = (
+            each.low.at(where.step),
+            each.high.at(where.step),
+            pick(Bracket(*map(np.atleast_2d, each.span)), place),
+        )
+        centre[key] = Bracket(low.mean, high.mean)
+        tails = (low, span.low), (confidence.negated(high), -span.high)
+        found = [
+            _limit(each, *tail, level, trusted=(key, i) not in distrusted)
+            for i, tail in enumerate(tails)
+        ]
+        limits[key] = Bracket(found[0], -found[1])
+        sure = [
+            x if end > -math.inf else -math.inf for x, (_, end) in zip(found, tails, strict=True)
+        ]
+        exact_limits[key] = Bracket(sure[0], -sure[1])
+        unbounded = -math.inf in found
+        still |= unbounded and not low.m2 > 0
+        heavy |= unbounded and low.m2 > 0 and low.size >= confidence.FEWEST
+        if target.statistics[key].op == "E":
+            deviation = max(deviation, low.error * math.sqrt(low.size))
+    (small, large), wide, sure_sides = (
+        _sides(comparison, x, evaluate_precisely) for x in (centre, limits, exact_limits)
+    )
+    if math.isinf(small.low - large.high) and small.low > large.high:
+        raise UsageError(
+            f"{at({x: fixed[x] for x in experiment.domains})}a side is infinite; exclude such cases with given"
+        )
+    tolerance = float(_tolerance(experiment, centre, small.low, large.high))
+    width = max(
+        wide[0].high - small.high + large.low - wide[1].low,
+        small.low - wide[0].low + wide[1].high - large.high,
+    )
+    origin = _origin(target, comparison)
+    size = max(abs(small.high - origin), abs(large.low - origin), deviation / 2)
+    return Test(
+        *(Bracket(float(x.low), float(x.high)) for x in (small, large, *wide)),
+        tolerance,
+        exact=bool(math.isfinite(sure_sides[0].low - sure_sides[1].high)),
+        resolved=bool(width <= size),
+        heavy=heavy,
+        still=still,
+    )
+
+
+def outliers(target: Target, sample: Sample, step: int) -> set[tuple[str, int]]:
+    """The tails of `sample` with one draw far beyond all the others."""
+    found = set()
+    for key in target.statistics.keys() & sample.statistics.keys():
+        each = sample.statistics[key]
+        if not each.counted:
+            tails = each.low.at(step), confidence.negated(each.high.at(step))
+            found |= {
+                (key, i) for i, tally in enumerate(tails) if confidence.has_low_outlier(tally)
+            }
+    return found

@@ -1,0 +1,105 @@
+"""The value, for each draw, of what stands inside an E(...) or a P(...)."""
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from theorems.claims.wording import at
+from theorems.errors import UsageError
+from theorems.formulas import Bracket, Node, ends, evaluate, evaluate_precisely, to_text
+
+from .experiment import Experiment, Values
+from .measuring import Measurement
+from .readings import FLOOR, RELATIVE
+
+
+def per_draw(
+    experiment: Experiment, node: Node, measurement: Measurement, values: Values
+) -> Bracket:
+    """The least and the most that each draw may count for, times its weight.
+
+    The two differ where a bracket, or a tie within rounding, leaves the answer open.
+    """
+    with np.errstate(all="ignore"):
+        if node.op == "P":
+            low, high = _event(experiment, node.args[0], measurement, values)
+        else:
+            low, high = _side(node.args[0], measurement, values)
+        if measurement.weight is None:
+            return Bracket(low, high)
+        weighted = low * measurement.weight
+        return Bracket(weighted, weighted if high is low else high * measurement.weight)
+
+
+def _side(node: Node, measurement: Measurement, values: Values) -> Bracket:
+    side = ends(evaluate_precisely(node, values))
+    if node.args and np.any(np.isnan(side.low) & measurement.admitted):
+        cause = f"{to_text(node)} is undefined; exclude such cases with given"
+        raise UsageError(at(measurement.parameters) + cause)
+    return side
+
+
+def _event(experiment: Experiment, node: Node, measurement: Measurement, values: Values) -> Bracket:
+    """Where the event surely happens, and where it may."""
+    if node.op in ("and", "or", "not"):
+        parts = [_event(experiment, arg, measurement, values) for arg in node.args]
+        if node.op == "not":
+            return Bracket(~parts[0].high, ~parts[0].low)
+        join = np.logical_and if node.op == "and" else np.logical_or
+        return Bracket(*(reduce(join, side) for side in zip(*parts, strict=True)))
+    above, below = (_side(arg, measurement, values) for arg in node.args)
+    if node.op in ("<", "<="):
+        above, below = below, above
+    # At a tie the sides are equal in size, so the one with fewer entries gives the scale.
+    level = abs(min(below.low, above.low, key=np.size))
+    slack = np.where(level < np.inf, RELATIVE * level, 0.0)
+    if experiment.rounding is not None:
+        slack = np.maximum(slack, ends(evaluate(experiment.rounding, values)).high)
+    elif not np.all(level):
+        names = node.names() & measurement.measured.keys()
+        sizes = (
+            np.median(abs(ends(values[x]).low[..., :65, :]), axis=-2, keepdims=True) for x in names
+        )
+        slack = np.where(
+            level == 0, FLOOR * np.nan_to_num(reduce(np.maximum, sizes, 0.0), posinf=0), slack
+        )
+    if np.size(above.low) < np.size(below.low):
+        sure, may = above.low - slack > below.high, above.high + slack >= below.low
+    else:
+        sure, may = above.low > below.high + slack, above.high >= below.low - slack
+    # An exact tie is no rounding: it counts as the relation says.
+    if node.op in ("==", "!="):
+        equal = (above.low == below.high) & (above.high == below.low)
+        return Bracket(equal, may & ~sure) if node.op == "==" else Bracket(sure | ~may, ~equal)
+    if node.op in ("<=", ">="):
+        return Bracket(sure | (above.low == below.high), may)
+    return Bracket(sure, may & (above.high != below.low))
+
+
+def radius_form(experiment: Experiment, index: int) -> tuple[Node, Node, Node, bool] | None:
+    """For P(q > radius) <= delta and its kin: q, the radius, the chance of q passing it, and
+    whether q passes it upward. None for other shapes, such as a tail bound."""
+    target = experiment.targets[index]
+    if len(target.comparisons) != 1 or len(target.statistics) != 1:
+        return None
+    (comparison,), ((key, statistic),) = target.comparisons, target.statistics.items()
+    event, at_most = statistic.args[0], comparison.small.text == key
+    level = comparison.large if at_most else comparison.small
+    if event.op not in ("<", "<=", ">", ">=") or not (at_most or comparison.large.text == key):
+        return None
+    drawn = [bool(side.names() & set(experiment.names)) for side in event.args]
+    plain = all(part.op in ("name", "number", "-", "/", "*") for part in level.walk())
+    if (
+        not plain
+        or len(level.names()) > 1
+        or not any(drawn)
+        or level.names() & set(experiment.names)
+    ):
+        return None
+    quantity, radius = event.args if drawn[0] else event.args[::-1]
+    if not radius.args and level.args:  # P(x >= t) <= 1/t is a tail bound
+        return None
+    upward = (event.op[0] == ">") == drawn[0]
+    chance = level if at_most else Node("-", (Node("number", text="1"), level))
+    return quantity, radius, chance, upward == at_most

@@ -1,0 +1,129 @@
+"""The part of a claim that workers need: its function, its domains and its formulas."""
+
+import copy
+import traceback
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from theorems.claims.domains import Choices, Integers, Reals
+from theorems.claims.measurements import Exact
+from theorems.claims.wording import at
+from theorems.errors import UsageError
+from theorems.formulas import Node, evaluate, plain_name
+
+from .target import Target
+
+# One coordinate for each parameter: its value, or its index among the choices.
+Case = tuple[Any, ...]
+Values = dict[str, Any]
+_WHOLE = {"+", "-", "*", "^", "neg", "abs", "min", "max", "name", "number", "factorial", "binomial"}
+
+
+@dataclass(frozen=True)
+class Experiment:
+    id: str
+    seed: int
+    function: Any
+    takes: tuple[str, ...]  # the function's arguments, as Python spells them
+    domains: Mapping[str, Reals | Choices]
+    definitions: Mapping[str, Node]  # each in terms of parameters and measured names
+    conditions: tuple[Node, ...]  # on the parameters alone
+    late_conditions: tuple[Node, ...]  # on the step, or on what is measured
+    along: str | None
+    index: range | None  # the steps, where the claim declares them
+    own_names: tuple[str, ...]  # what the claim's own formula leaves to be measured
+    names: tuple[str, ...]  # what any of the formulas does
+    constants: tuple[str, ...]
+    within: Mapping[str, tuple[Node, Node]]
+    rounding: Node | None
+    targets: tuple[Target, ...]  # the claim, then its near misses
+    derivation: Sequence[Any] = ()
+
+    @property
+    def is_random(self) -> bool:
+        return "rng" in self.takes
+
+    def parameters(self, case: Case) -> Values:
+        return {
+            name: domain.values[x] if isinstance(domain, Choices) else x
+            for (name, domain), x in zip(self.domains.items(), case, strict=True)
+        }
+
+    def admits(self, parameters: Values) -> bool:
+        return all(evaluate(condition, parameters) for condition in self.conditions)
+
+    def defined(self, values: Values) -> Values:
+        """The names of `where` that `values` determines."""
+        found: Values = {}
+        for name, node in self.definitions.items():
+            if all(isinstance(values.get(x), float | int) for x in node.names()):
+                value = float(evaluate(node, values))
+                whole = node.op in ("floor", "ceil") or (
+                    all(part.op in _WHOLE for part in node.walk())
+                    and all(isinstance(values[x], int) for x in node.names())
+                )
+                found[name] = int(value) if whole and value.is_integer() else value
+        return found
+
+    def call(
+        self, parameters: Values, rng: np.random.Generator | None, sizes: Sequence[int]
+    ) -> list[Any]:
+        """What the function returns, once for each of `sizes`."""
+        known = {**parameters, "rng": rng, "size": 1}
+        if self.along and self.index is not None:
+            known[self.along] = np.array(self.index)
+        if any(plain_name(name) not in known for name in self.takes):
+            known |= self.defined(parameters)
+        arguments = {name: known[plain_name(name)] for name in self.takes}
+        # A function may write into its arguments, which later cases share.
+        mutable = [x for x, value in arguments.items() if isinstance(value, list | np.ndarray)]
+        function, sized, outputs = self.function, "size" in arguments, []
+        try:
+            for size in sizes:
+                for name in mutable:
+                    arguments[name] = copy.deepcopy(known[plain_name(name)])
+                if sized:
+                    arguments["size"] = size
+                outputs.append(function(**arguments))
+                if len(outputs) == 1 and _is_exact(outputs[0], self.targets[0]):
+                    break
+        except (Exception, SystemExit) as error:
+            raise self._failure(error, parameters) from None
+        return outputs
+
+    def _failure(self, error: BaseException, parameters: Values) -> UsageError:
+        text = " ".join(str(error).split())
+        reals = [
+            f"{name}=range({domain.low:.0f}, {domain.high + 1:.0f})"
+            for name, domain in self.domains.items()
+            if isinstance(domain, Reals) and not isinstance(domain, Integers)
+            if name in self.takes and domain.low.is_integer() and domain.high >= domain.low + 2
+        ]
+        hint = ""
+        if reals and isinstance(error, TypeError | IndexError | UsageError) and "int" in text:
+            hint = f"; (low, high) is a real interval: for integers write {' or '.join(reals)}"
+        if isinstance(error, UsageError):
+            return UsageError(f"{at(parameters)}{text}{hint}")
+        message = f"{at(parameters)}the function raised {type(error).__name__}: {text}{hint}"
+        return UsageError(message, own_traceback(error))
+
+
+def _is_exact(output: Any, target: Target) -> bool:
+    """Whether `output` gives every E and P, so that another call would add nothing."""
+    values = output.values() if isinstance(output, Mapping) else [output]
+    return sum(isinstance(value, Exact) for value in values) >= max(len(target.statistics), 1)
+
+
+def own_traceback(error: BaseException) -> str:
+    """The traceback from the user's first frame on, with file names but not their folders."""
+    engine = (*(str(Path(__file__).parents[1] / x) for x in ("checking", "cli")), "<frozen")
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(engine)]
+    text = "".join(report.format(chain=False))
+    for frame in report.stack:
+        text = text.replace(frame.filename, Path(frame.filename).name)
+    return text

@@ -1,0 +1,240 @@
+"""Hunts one formula about a mean or a probability: search, then confirm on fresh draws.
+
+Search draws only choose cases. A refutation rests on a case's own confirming stream, and at most
+`_CASES` cases are confirmed, each at that share of the level.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from theorems.running import seeds
+from theorems.running.chunks import Chunk, Work, split, together
+
+from .draws import Request, Sample, combined, draw
+from .estimates import Estimate, Reach, Test, estimate, outliers, test
+from .experiment import Case
+from .plan import Plan
+from .space import Shrinker, Space
+
+_CASES = 64
+_SHRUNK = 40  # of them
+_EARLY = 8  # of them, tried during the search
+_EXTENSION = 4  # times the budget, for a case that looks violated when that is spent
+SUSPICIOUS = 3.0  # standard errors
+_LARGEST_CHUNK = 2**20
+
+
+class Confirmation(NamedTuple):
+    case: Case
+    sample: Sample
+    estimate: Estimate
+    test: Test
+    refuted: bool
+
+
+class Hunt:
+    def __init__(self, plan: Plan, index: int, known: "Hunt | None" = None) -> None:
+        """A near miss starts from the samples of `known`, the claim's own hunt."""
+        self.plan, self.experiment, self.index = plan, plan.experiment, index
+        self.target = plan.experiment.targets[index]
+        self.tallied = (index,) if known else tuple(range(len(plan.experiment.targets)))
+        self.space = Space(plan.experiment)
+        self.rng = seeds.stream(plan.settings.seed, plan.claim.id, "search", index)
+        self.budget = plan.budget("draws")
+        self.breadth = min(max(round(32 * (self.budget / 300_000) ** 0.25), 10), 96)
+        self.samples: dict[Case, Sample] = {}
+        self.estimates: dict[Case, Estimate] = {}
+        self.surveyed: list[Case] = []  # chosen blindly, so that they stand for the whole range
+        self.corners: list[Case] = []
+        self.confirmed: dict[Case, Confirmation] = {}
+        self.distrusted: set[tuple[str, int]] = set()
+        self.refutation: Confirmation | None = None
+        self.draws = self.rounds = 0
+        for case, sample in known.samples.items() if known else ():
+            self.record(case, sample)
+
+    def record(self, case: Case, sample: Sample) -> None:
+        self.samples[case] = (
+            combined(self.samples[case], sample) if case in self.samples else sample
+        )
+        found = estimate(self.experiment, self.target, self.samples[case], self.budget)
+        self.estimates[case] = found
+        self.distrusted |= outliers(self.target, sample, found.step)
+
+    def gather(self, requests: Sequence[Request], targets: tuple[int, ...]) -> Work[list[Sample]]:
+        """One sample for each request, in chunks whose size depends on the budget alone."""
+        most = min(max(self.budget // 16, 32), _LARGEST_CHUNK)
+        pieces = [
+            (i, (case, (*name, start // most), min(most, count - start)))
+            for i, (case, name, count) in enumerate(requests)
+            for start in range(0, count, most)
+        ]
+        groups = split(pieces, max(most // max((piece[2] for _, piece in pieces), default=1), 1))
+        parts: dict[int, Sample] = {}
+        for batch in split(groups, 512):
+            values = yield [Chunk(draw, (tuple(x for _, x in group), targets)) for group in batch]
+            for (i, _), sample in zip(
+                itertools.chain(*batch), itertools.chain(*values), strict=True
+            ):
+                parts[i] = combined(parts[i], sample) if i in parts else sample
+                self.draws += sample.size if sample.statistics else 1
+        return list(parts.values())
+
+    def explore(self, cases: Sequence[Case], share: float) -> Work[None]:
+        """Give each case a `share` of the budget, then try at once any that is plainly violated."""
+        cases, self.rounds = list(dict.fromkeys(cases)), self.rounds + 1
+        count = max(round(self.budget * share), min(24, self.budget))
+        name = "search", self.index, self.rounds
+        samples = yield from self.gather([(case, name, count) for case in cases], self.tallied)
+        for case, sample in zip(cases, samples, strict=True):
+            self.record(case, sample)
+        yield from self.pounce()
+
+    def pounce(self) -> Work[None]:
+        fresh = [
+            x for x, found in self.estimates.items() if x not in self.confirmed and found.z > 0
+        ]
+        likely = [case for case in fresh if self.estimates[case].reach == Reach.TESTABLE]
+        for case in self.ranked(likely)[:4]:
+            if self.refutation or len(self.confirmed) >= _EARLY:
+                return
+            sample, found = self.samples[case], self.estimates[case]
+            if found.z > 6 or test(self.experiment, self.target, sample, found, 0.02).refutes:
+                yield from self.decide(case, self.budget, futile=True)
+
+    def ranked(self, cases: Sequence[Case] | None = None) -> list[Case]:
+        """The most promising first: in turn by evidence and by relative size, blind ones last."""
+        found = self.estimates
+        cases = list(found) if cases is None else cases
+        order: list[Case] = []
+        for reach in (Reach.TESTABLE, Reach.BLIND):
+            group = [case for case in cases if found[case].reach == reach]
+            by_size = sorted(group, key=lambda x: (-round(found[x].hope, 6), -found[x].nearness))
+            by_evidence = sorted((x for x in group if found[x].z > 0), key=lambda x: -found[x].z)
+            order += itertools.chain(*itertools.zip_longest(by_evidence, by_size))
+        return [case for case in dict.fromkeys(order) if case is not None]
+
+    def neighbours(self, count: int) -> list[Case]:
+        best = self.ranked()[:12] or list(self.estimates)
+        parents = (best[int(len(best) * self.rng.random() ** 2)] for _ in range(count))
+        return [self.space.near(parent, self.rng, 0.02) for parent in parents]
+
+    def search(self) -> Work[None]:
+        breadth, space = self.breadth, self.space
+        if self.samples:
+            yield from self.pounce()
+        else:
+            first = space.start(self.rng, 3 * breadth // 2)
+            self.corners = space.corners(self.rng, 3 * breadth // 4)
+            small = space.size <= len(first)
+            self.surveyed = [case for case in first if small or case not in self.corners]
+            yield from self.explore(first, 1 / 2400)
+        for _ in range(4 if space.size > len(self.samples) > 0 else 0):
+            if self.refutation:
+                return
+            blind = space.sample(self.rng, breadth // 2)
+            self.surveyed += blind
+            yield from self.explore(blind + self.neighbours(breadth // 2), 1 / 400)
+        # A race: the draws go to ever fewer cases, and none to a case that is plainly safe.
+        for count, share in (
+            (breadth, 1 / 100),
+            (breadth // 2, 1 / 40),
+            (breadth // 4, 1 / 20),
+            (4, 1 / 10),
+        ):
+            alive = [x for x in self.ranked() if x not in self.confirmed and self.in_doubt(x)]
+            if self.refutation or len(self.samples) < 2 or not alive:
+                return
+            chosen = alive[:count]
+            if share < 1 / 30:
+                chosen += [case for case in self.corners if case in alive][: breadth // 4]
+                chosen += self.neighbours(min(count // 4, len(alive)))
+            yield from self.explore(chosen, share)
+
+    def in_doubt(self, case: Case) -> bool:
+        found, sample = self.estimates[case], self.samples[case]
+        if not sample.statistics:
+            return False
+        varied = any(each.low.m2.any() for each in sample.statistics.values())
+        if varied:
+            return found.worse_z > -4 or found.hope > -0.05
+        return (
+            found.reach == Reach.TESTABLE
+            and sample.size < self.budget / 100
+            and found.nearness > -0.3
+        )
+
+    def run(self) -> Work[None]:
+        yield from self.search()
+        waiting = [case for case in self.ranked() if case not in self.confirmed]
+        if waiting and not self.refutation:
+            yield from self.decide(waiting[0], self.budget)
+        if not self.refutation:
+            yield from together(self.decide(x, self.budget // 4) for x in waiting[1:3])
+        # The search's favourites may all be cases in which nothing can be told.
+        for case in self.ranked()[3:8]:
+            told = any(x.test.resolved or x.test.settles for x in self.confirmed.values())
+            open_ = self.estimates[case].reach == Reach.TESTABLE and case not in self.confirmed
+            if open_ and not told and not self.refutation:
+                yield from self.decide(case, self.budget // 4)
+        if self.refutation:
+            yield from self.shrink(self.refutation)
+
+    def decide(self, case: Case, budget: int, *, futile: bool = False) -> Work[None]:
+        found = yield from self.confirm(case, budget, futile=futile)
+        if found.refuted:
+            self.refutation = self.refutation or found
+        self.confirmed[case] = found
+
+    def confirm(
+        self, case: Case, budget: int, *, futile: bool = False, hasty: bool = False
+    ) -> Work[Confirmation]:
+        """Draw until the case is refuted or safe, or `budget` is spent.
+
+        With `futile`, stop once a refutation is out of reach. With `hasty`, do not wait for the
+        draws that a large-sample refutation needs, in which a rare draw would have shown up.
+        """
+        sizes = [256 * 2**k for k in range(64) if 256 * 2**k < 0.75 * self.budget]
+        sizes += [self.budget * factor for factor in (1, 2, _EXTENSION)]
+        sample: Sample | None = None
+        for look, size in enumerate(sizes):
+            request = case, ("confirm", look), size - (sizes[look - 1] if look else 0)
+            (more,) = yield from self.gather([request], (self.index,))
+            sample = combined(sample, more) if sample else more
+            found = estimate(self.experiment, self.target, sample, self.budget)
+            self.distrusted |= outliers(self.target, sample, found.step)
+            level = self.plan.settings.level / _CASES
+            result = test(self.experiment, self.target, sample, found, level, self.distrusted)
+            enough = size >= self.budget / 20 or not sample.statistics
+            refuted = (
+                result.refutes and found.reach > Reach.VACUOUS and (result.exact or enough or hasty)
+            )
+            safe = result.settles and (enough or futile)
+            hopeless = (
+                futile and size >= budget / 64 and found.z < 7 * math.sqrt(size / budget) - 3.5
+            )
+            suspicious = found.z > SUSPICIOUS and not (hasty or result.still)
+            spent = size >= 0.75 * budget and not suspicious
+            if refuted or safe or hopeless or spent or not sample.statistics:
+                break
+        assert sample
+        return Confirmation(case, sample, found, result, refuted)
+
+    def shrink(self, first: Confirmation) -> Work[None]:
+        shrinker = Shrinker(self.space, first.case, _SHRUNK)
+        cost = min(
+            first.sample.size, math.ceil(first.sample.size * (9 / max(first.estimate.z, 1)) ** 2)
+        )
+        each = min(max(4 * cost, 1024), self.budget)
+        limit, best = self.draws + max(6 * cost, self.budget // 40), first
+        for case in shrinker:
+            if self.draws > limit:
+                break
+            found = yield from self.confirm(case, each, futile=True, hasty=True)
+            if found.refuted and not found.test.may_be_rounding:
+                best, shrinker.best = found, case
+        if not best.test.exact and best is not first:
+            best = yield from self.confirm(best.case, self.budget, futile=True)
+        self.refutation = best if best.refuted else first

@@ -1,0 +1,194 @@
+"""Runs a claim's function, and turns what it returns into arrays of draws by steps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from theorems.claims.measurements import Exact, Weighted
+from theorems.claims.wording import at, number
+from theorems.errors import UsageError, nearest
+from theorems.formulas import Bracket, ends, evaluate, plain_name
+
+from .experiment import Experiment, Values
+
+MAX_SIZE = 4096  # draws in one call, since a draw may need a large array of its own
+
+
+@dataclass(frozen=True)
+class Measurement:
+    parameters: Values
+    measured: Values  # arrays, or brackets of them, of shape (draws or 1, steps or 1)
+    exact: frozenset[str]  # names whose value is that of the E or P around them
+    weight: Any  # None, or (draws, steps or 1)
+    steps: Any  # None, or (1, steps)
+    values: Values  # all that a formula may use
+    output: Mapping[str, Any]  # of the first call, with the entries that no formula uses
+    admitted: Any  # where the late conditions hold
+
+
+def measure(
+    experiment: Experiment, parameters: Values, rng: np.random.Generator | None, count: int = 1
+) -> Measurement:
+    sized = "size" in experiment.takes
+    sizes = [min(MAX_SIZE, count - done) for done in range(0, count, MAX_SIZE)]
+    outputs = experiment.call(parameters, rng, sizes if sized else [1] * count)
+    try:
+        return _gathered(experiment, parameters, outputs, sizes[: len(outputs)] if sized else None)
+    except UsageError as error:
+        raise UsageError(f"{at(parameters)}{error}") from None
+
+
+def _gathered(
+    experiment: Experiment, parameters: Values, outputs: list[Any], sizes: Sequence[int] | None
+) -> Measurement:
+    along, weight = experiment.along, None
+    if _all_are(Weighted, outputs):
+        if not experiment.targets[0].statistics:
+            raise UsageError("Weighted draws need E(...) or P(...) in the formula")
+        weight = _column("the weight", [x.weight for x in outputs], sizes, along, drawn=True)
+        if not 0 <= weight.min() <= weight.max() < np.inf:
+            raise UsageError("the weights must be finite and not negative")
+        outputs = [x.value for x in outputs]
+    columns = _columns(experiment, outputs)
+    exact = frozenset(name for name, column in columns.items() if _all_are(Exact, column))
+    drawn = experiment.is_random and len(experiment.names) == 1
+    measured = {
+        name: _column(name, [column[0].value], None, along)
+        if name in exact
+        else _column(name, column, sizes, along, drawn=drawn)
+        for name, column in columns.items()
+    }
+    output = outputs[0] if isinstance(outputs[0], Mapping) else {}
+    values = {**parameters, **measured}
+    steps = None
+    if along:
+        steps = values[along] = _steps(experiment, output, measured, weight)
+    admitted: Any = True
+    for condition in experiment.late_conditions:
+        admitted = admitted & evaluate(condition, values)
+    for name, value in measured.items():
+        _validate(experiment, name, value, values, admitted, exact=name in exact)
+    return Measurement(parameters, measured, exact, weight, steps, values, output, admitted)
+
+
+def _all_are(kind: type, items: Sequence[Any]) -> bool:
+    kinds = {issubclass(other, kind) for other in set(map(type, items))}
+    if len(kinds) > 1:
+        raise UsageError(f"the function returns {kind.__name__} for some draws but not for all")
+    return kinds.pop()
+
+
+def _columns(experiment: Experiment, outputs: list[Any]) -> dict[str, list[Any]]:
+    """The outputs for each measured name."""
+    known = [*experiment.domains, *experiment.definitions, *experiment.constants]
+    known += [experiment.along] if experiment.along else []
+    if outputs[0] is None:
+        raise UsageError(f"the function returns None, not {' and '.join(experiment.own_names)}")
+    if not _all_are(Mapping, outputs):
+        if len(experiment.own_names) > 1:
+            hints = [nearest(name, known) for name in experiment.own_names]
+            raise UsageError(
+                f"{' and '.join(experiment.own_names)} have no range, but the function measures "
+                "one quantity: give each parameter a range, or return a dict"
+                + next((hint for hint in hints if hint.endswith("?")), "")
+            )
+        columns, returned = {experiment.own_names[0]: outputs}, list(experiment.own_names)
+    else:
+        keys = {plain_name(str(key)): key for key in outputs[0]}
+        returned = [name for name, key in keys.items() if np.ndim(ends(outputs[0][key]).low) < 2]
+        try:
+            columns = {x: [out[keys[x]] for out in outputs] for x in experiment.names if x in keys}
+        except KeyError as error:
+            raise UsageError(f"the function returns {error} for some draws only") from None
+    for name in experiment.names:
+        if name not in columns:
+            hint = nearest(name, {*known, *returned})
+            raise UsageError(f"{name} has no range, and the function does not return it{hint}")
+    return columns
+
+
+def _array(name: str, value: Any) -> Any:
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind in "biuf" or (array.dtype.kind == "O" and None not in array.flat):
+            return array.astype(float, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    first = value[0] if isinstance(value, list) and value else value
+    raise UsageError(
+        f"{name} must be real numbers of one shape, but the function returns {type(first).__name__}"
+    )
+
+
+def _column(
+    name: str,
+    items: list[Any],
+    sizes: Sequence[int] | None,
+    along: str | None,
+    *,
+    drawn: bool = False,
+) -> Any:
+    """`drawn` says that the name must have a value for each draw."""
+    kinds = set(map(type, items))
+    if Bracket in kinds:
+        sides = zip(*map(ends, items), strict=True)
+        return Bracket(*(_column(name, list(side), sizes, along, drawn=drawn) for side in sides))
+    if sizes is None:
+        array = (
+            np.array(items, dtype=float) if kinds <= {float, np.float64} else _array(name, items)
+        )
+        if array.ndim > 1 + bool(along):
+            wanted = f"one value for each step {along}" if along else "one number"
+            remedy = "" if along else "; for many draws take size, for a trajectory set along"
+            remedy += ", for two ends return a Bracket" * (array.shape[1:] == (2,) and not along)
+            raise UsageError(f"{name} has shape {array.shape[1:]}, but must be {wanted}{remedy}")
+        return array.reshape(len(items), -1)
+    blocks = []
+    for item, size in zip(items, sizes, strict=True):
+        array = _array(name, item)
+        block = array.reshape((1, -1) if along else (-1, 1)) if array.ndim < 2 else array
+        if array.ndim > 1 + bool(along) or not (
+            len(block) == size or (not drawn and len(block) == 1 and (along or not array.ndim))
+        ):
+            wanted = f"({size}, steps)" if along else f"({size},)"
+            raise UsageError(f"{name} has shape {array.shape}, but size = {size} needs {wanted}")
+        blocks.append(block)
+    if len(blocks) == 1:
+        return blocks[0]
+    if len({block.shape[1] for block in blocks}) > 1:
+        raise UsageError(f"the trajectories of {name} differ in length from draw to draw")
+    whole = zip(blocks, sizes, strict=True)
+    return np.concatenate([x if len(x) == n else np.repeat(x, n, axis=0) for x, n in whole])
+
+
+def _steps(experiment: Experiment, output: Mapping[str, Any], measured: Values, weight: Any) -> Any:
+    along = str(experiment.along)
+    lengths = {name: end.shape[1] for name, value in measured.items() for end in ends(value)}
+    lengths |= {} if weight is None else {"the weight": weight.shape[1]}
+    steps = np.arange(max(lengths.values()), dtype=float)
+    if along in output or experiment.index is not None:
+        steps = _array(along, output.get(along, experiment.index)).ravel()
+    if not steps.size or not set(lengths.values()) <= {1, steps.size}:
+        found = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        raise UsageError(f"the steps do not match: {along} has {steps.size}, {found}")
+    return steps[None, :]
+
+
+def _validate(
+    experiment: Experiment, name: str, value: Any, values: Values, admitted: Any, *, exact: bool
+) -> None:
+    low, high = ends(value)
+    for end in (low, high) if isinstance(value, Bracket) else (low,):
+        if np.isnan(end.max()) and np.any(np.isnan(end) & admitted):
+            raise UsageError(f"the function returns NaN for {name}")
+    if isinstance(value, Bracket) and np.any(low - high > 1e-9 * abs(high) + 1e-300):
+        raise UsageError(f"the bracket of {name} is reversed: its low end is above its high end")
+    if name in experiment.within and not exact:
+        least, most = (evaluate(end, values) for end in experiment.within[name])
+        slack = 1e-12 * max(np.nan_to_num(abs(x), posinf=0).max() for x in (least, most))
+        outside = ((high < least - slack) | (low > most + slack)) & admitted
+        if outside.any():
+            found = np.broadcast_to(low, outside.shape)[outside][0]
+            raise UsageError(f"{name} is {number(found)}, outside the interval given by within")

@@ -1,0 +1,91 @@
+"""`--set NAME=VALUE`: another value, list or range for a parameter."""
+
+import ast
+import dataclasses
+import math
+from typing import Any
+
+import numpy as np
+
+from theorems.claims.domains import Choices, Domain, Integers, Reals, Strategy, domain
+from theorems.claims.result import plain
+from theorems.errors import UsageError, nearest
+from theorems.formulas import evaluate_precisely, parse_expression
+
+
+@dataclasses.dataclass(frozen=True)
+class Pinned:
+    """A recorded choice, by its place in the list, where its name would not identify it."""
+
+    index: int
+
+
+def label(value: Any) -> str:
+    """The text that sets a parameter to `value`."""
+    return str(plain(value))
+
+
+def read_number(name: str, text: str) -> int | float:
+    if text.strip().removeprefix("-").isdecimal() and len(text) < 300:
+        return int(text)
+    node = parse_expression(text)
+    value = math.nan if node.names() else float(evaluate_precisely(node, {}))
+    if not math.isfinite(value):
+        raise UsageError(
+            f"{name} must be set to a number, a list a,b or a range a..b, not {text!r}"
+        )
+    return value
+
+
+def overridden(name: str, old: Domain, value: Any, effort: str) -> Domain:
+    """`value` is text, as on the command line, or anything that `claim` takes for a parameter."""
+    if isinstance(value, Pinned):
+        if not (isinstance(old, Choices) and value.index < old.size):
+            raise UsageError(f"{name} no longer has the recorded choice")
+        return Choices((old.values[value.index],))
+    if not isinstance(value, str):
+        return domain(name, value, effort)
+    if isinstance(old, Strategy):
+        return Choices((like_example(name, old, value),))
+    choices = {label(x): x for x in reversed(old.values)} if isinstance(old, Choices) else {}
+    parts = [value] if value in choices else [part.strip() for part in value.split(",")]
+    if all(part in choices for part in parts):
+        return Choices(tuple(choices[part] for part in parts))
+    if isinstance(old, Choices) and not old.numeric:
+        unknown = next(part for part in parts if part not in choices)
+        raise UsageError(f"{name} has no choice {unknown!r}{nearest(unknown, choices)}")
+    interval = ".." in value
+    numbers = [read_number(name, part) for part in (value.split("..") if interval else parts)]
+    whole = all(float(x).is_integer() for x in numbers)
+    if isinstance(old, Integers) and not whole:
+        raise UsageError(f"{name} is an integer, so it cannot be set to {value}")
+    whole &= isinstance(old, Integers) or all(isinstance(x, int) for x in choices.values() or [0.0])
+    numbers = [int(x) if whole else float(x) for x in numbers]
+    if interval and whole and len(numbers) == 2:
+        return domain(name, range(int(numbers[0]), int(numbers[1]) + 1), effort)
+    return domain(name, tuple(numbers) if interval else numbers, effort)
+
+
+def like_example(name: str, old: Strategy, text: str) -> Any:
+    """The value in `text`, of the type that the strategy gives."""
+    from .strategies import pool
+
+    (example,) = pool(old.strategy, 0, 1)
+    try:
+        value = text if isinstance(example, str) else ast.literal_eval(text)
+    except (ValueError, SyntaxError, RecursionError):
+        raise UsageError(f"{name} must be set to a number or a list, not {text[:60]!r}") from None
+    if isinstance(example, np.ndarray):
+        return np.array(value, dtype=example.dtype)
+    return tuple(value) if isinstance(example, tuple) else value
+
+
+def leaves(old: Domain, new: Domain) -> bool:
+    """Whether `new` has numbers outside the span of `old`."""
+    spans = []
+    for each in (old, new):
+        if isinstance(each, Reals):
+            spans.append((each.low, each.high))
+        elif isinstance(each, Choices) and each.numeric:
+            spans.append((min(each.values), max(each.values)))
+    return len(spans) == 2 and (spans[1][0] < spans[0][0] or spans[1][1] > spans[0][1])

@@ -1,0 +1,183 @@
+"""The data of a claim's figure: its bound against what was measured."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from theorems.claims.domains import Choices, Integers, Strategy
+from theorems.claims.figures import Figure, Scale, Series
+from theorems.claims.wording import case_text
+from theorems.formulas import Bracket
+
+from .experiment import Experiment, Values
+from .plan import Plan
+from .readings import Reading
+from .trials import Trace
+
+_POINTS = 120  # of a long trajectory
+_NEAR_MISSES = 3
+
+
+def axis(plan: Plan) -> str | None:
+    """The parameter to plot along: the author's, the step, or the widest in the formula."""
+    experiment = plan.experiment
+    sweepable = {
+        name: domain
+        for name, domain in experiment.domains.items()
+        if domain.size > 2 and not isinstance(plan.declared[name], Strategy)
+        if not isinstance(domain, Choices) or domain.numeric
+    }
+    if plan.claim.plot in sweepable or experiment.along:
+        return plan.claim.plot if plan.claim.plot in sweepable else experiment.along
+    target = experiment.targets[0]
+    names = [name for name in sweepable if name in target.node.names() or target.statistics]
+    return max(
+        names,
+        key=lambda name: (
+            name in target.node.names(),
+            sweepable[name].size > 7,
+            isinstance(sweepable[name], Integers),
+            sweepable[name].size,
+        ),
+        default=None,
+    )
+
+
+def scale(*columns: Any, ratio: float = 4) -> Scale:
+    """Logarithmic for positive numbers, a few zeros apart, that spread over `ratio` or more."""
+    arrays = [np.asarray(column, dtype=float).ravel() for column in columns]
+    arrays = [array[np.isfinite(array)] for array in arrays]
+    if any((x < -1e-9 * abs(x).max()).any() or not (x > 0).any() for x in arrays if x.size):
+        return "linear"
+    positive = np.concatenate([array[array > 0] for array in arrays])
+    return "log" if positive.size and positive.max() >= ratio * positive.min() else "linear"
+
+
+def series(label: str, x: Any, side: Bracket, style: Any) -> Series:
+    """A side with a middle to draw, and a band if it is a bracket."""
+    low, high = (np.where(np.isfinite(end), end, np.nan) for end in side)
+    if np.array_equal(low, high, equal_nan=True):
+        return Series(label, x, low, style)
+    with np.errstate(invalid="ignore"):
+        middle = np.where(np.isnan(low), high, np.where(np.isnan(high), low, (low + high) / 2))
+    return Series(label, x, middle, style, low, high)
+
+
+def is_measured(experiment: Experiment, side: Any) -> bool:
+    return not side.names() <= {*experiment.domains, *experiment.constants, experiment.along}
+
+
+def measured_side(experiment: Experiment, comparison: Any) -> int:
+    """0 for the left side, unless only the right side has something measured."""
+    left, right = (is_measured(experiment, side) for side in comparison.sides)
+    return int(right and not left)
+
+
+def label(role: str, text: str) -> str:
+    return f"{role} `{text}`" if len(text) <= 44 else role
+
+
+def figure(name: str, fixed: Values, lines: Sequence[Series], point: str) -> list[Figure]:
+    if not lines or np.size(lines[0].x) < 2:
+        return []
+    others = {key: value for key, value in fixed.items() if key != name}
+    where = f" Here {case_text(others)}." if others else ""
+    y_scale = scale(*(line.y for line in lines[:2]))
+    x_scale = scale(lines[0].x, ratio=12)
+    return [
+        Figure(
+            "Bound against measurement",
+            point + where,
+            f"`{name}`",
+            "value",
+            lines,
+            x_scale,
+            y_scale,
+        )
+    ]
+
+
+def curves(
+    experiment: Experiment,
+    name: str,
+    cases: Sequence[Values],
+    traces: Sequence[Trace],
+    remark: str = "",
+) -> list[Figure]:
+    if name == experiment.along:
+        x = traces[0].steps.ravel()
+        keep = np.unique(np.geomspace(1, x.size, _POINTS).round().astype(int) - 1)
+        keep = keep if x.size > _POINTS else np.arange(x.size)
+    else:
+        x = np.array([case[name] for case in cases], dtype=float)
+        keep = np.argsort(x)
+
+    def side(target: int, comparison: int, which: int) -> Bracket:
+        rows = [trace.sides[target][comparison][which] for trace in traces]
+        if name == experiment.along:
+            return Bracket(rows[0].low[keep], rows[0].high[keep])
+        return Bracket(*(np.array([row[end][-1] for row in rows])[keep] for end in (0, 1)))
+
+    main, lines, seen = experiment.targets[0], [], set()
+    for index, comparison in enumerate(main.comparisons):
+        first, texts = measured_side(experiment, comparison), main.side_texts(index)
+        for which, role, style in ((first, "measured", "marked"), (1 - first, "bound", "line")):
+            if comparison.sides[which] not in seen:
+                seen.add(comparison.sides[which])
+                role = "predicted" if role == "bound" and main.is_equality else role
+                lines.append(
+                    series(label(role, texts[which]), x[keep], side(0, index, which), style)
+                )
+    first = measured_side(experiment, main.comparisons[0])
+    for index, target in enumerate(experiment.targets[1 : 1 + _NEAR_MISSES], start=1):
+        if target.comparisons[0].sides[first] == main.comparisons[0].sides[first]:
+            text = target.side_texts(0)[1 - first]
+            title = f"near miss: {target.label}" if target.label else label("near miss", text)
+            lines.append(series(title, x[keep], side(index, 0, 1 - first), "dotted"))
+    last = f", at the last step {experiment.along}" if experiment.along not in (name, None) else ""
+    return figure(name, cases[-1], lines, f"{reading_of(main)}{last}.{remark}")
+
+
+def reading_of(target: Any) -> str:
+    if target.is_equality:
+        return "The claim says that measurement and prediction coincide"
+    return "The claim says that the measurement never crosses the bound"
+
+
+def scatter(experiment: Experiment, readings: Sequence[Reading], worst: Reading) -> list[Figure]:
+    """Without a parameter to follow: one side against the other, a point for each case."""
+    main = experiment.targets[0]
+    comparison = main.comparisons[worst.comparison]
+    first, texts = measured_side(experiment, comparison), main.side_texts(worst.comparison)
+    pairs = [
+        (x.large, x.small) if main.comparisons[x.comparison].flipped else (x.small, x.large)
+        for x in [worst, *readings]
+        if main.is_equality or x.comparison == worst.comparison
+    ]
+    sides = np.array(list(dict.fromkeys(pairs))[:200])
+    sides = sides[np.isfinite(sides).all(axis=1)]
+    if len(sides) < 2:
+        return []
+    y, x = sides[:, first], sides[:, 1 - first]
+    names = label("bound", texts[1 - first]), label("measured", texts[first])
+    point = f"{reading_of(main)}. Each point is one case of the search."
+    if np.ptp(x) == 0:
+        rank = np.arange(1, len(y) + 1)
+        lines = [Series(names[1], rank, np.sort(y), "points"), Series(names[0], rank, x, "line")]
+        return [
+            Figure(
+                "Bound against measurement",
+                point,
+                "cases, in order",
+                "value",
+                lines,
+                "linear",
+                scale(y, x),
+            )
+        ]
+    span = np.sort(x[x > 0] if scale(x, y) == "log" else x)[[0, -1]]
+    lines = [Series("cases", x, y, "points"), Series("the sides are equal", span, span, "line")]
+    if main.is_equality:
+        names = f"`{texts[1 - first]}`", f"`{texts[first]}`"
+    return [Figure("Bound against measurement", point, *names, lines, scale(x, y), scale(x, y))]

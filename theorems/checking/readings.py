@@ -1,0 +1,262 @@
+"""Judges one measurement against a formula that must always hold."""
+
+import enum
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from theorems.claims.wording import at
+from theorems.errors import UsageError
+from theorems.formulas import Bracket, Node, ends, evaluate, evaluate_precisely
+
+from .experiment import Experiment, Values
+from .measuring import Measurement
+from .target import Comparison, Target
+
+RELATIVE = 1e-9  # of the larger side: a violation must exceed this
+FLOOR = 1e-12  # of the largest magnitude measured: and this, unless the claim gives `rounding`
+LARGE = 1e-3  # a relative violation that is not dismissed merely for lying under the floor
+_SMALLEST = 1e-300  # floats lose digits below this
+_UNDERFLOW = 1e-150  # and norms below this, as their squares do
+
+
+class Status(enum.IntEnum):
+    SKIPPED = 0  # the conditions exclude it
+    VACUOUS = 1
+    HOLDS = 2
+    TIED = 3  # the sides of a strict inequality are equal
+    OPEN = 4  # a bracket reaches across the bound
+    FAINT = 5  # a large violation, but under the default floor
+    VIOLATED = 6
+
+
+class Reading(NamedTuple):
+    """The worst draw, step and comparison of one case."""
+
+    status: Status
+    comparison: int = 0
+    place: tuple[int, int] = (0, 0)  # draw and step
+    small: float = math.nan
+    large: float = math.nan
+    excess: float = -math.inf  # of small over large, relative to the larger
+    steer: float = -math.inf  # the same without ties, which no search can improve on
+    typical: float = -math.inf  # its mean over the steps
+    steps: int = 0
+    magnitude: float = 0.0  # the largest measured
+    size: float = 0.0  # of what was measured at that place
+
+    @property
+    def gap(self) -> float:
+        return self.small - self.large
+
+
+def formula_values(measurement: Measurement, target: Target, own: Target) -> Values:
+    """The measurement's values, with an exact E or P under the name that `target` gives it."""
+    values = dict(measurement.values)
+    for key, node in target.statistics.items():
+        inside = node.names() & measurement.exact
+        if inside and key not in own.statistics:
+            raise UsageError(f"the function gives Exact values, which say nothing about {key}")
+        if len(inside) > 1 or sum(bool(inside & x.names()) for x in own.statistics.values()) > 1:
+            raise UsageError("each Exact value must stand for one E or P, under a name of its own")
+        if inside:
+            values[key] = values[inside.pop()]
+    return values
+
+
+def pick(value: Any, place: tuple[int, int]) -> Any:
+    """The entry of a (draws or 1, steps or 1) array, or of a bracket of them."""
+    if isinstance(value, Bracket):
+        return Bracket(pick(value.low, place), pick(value.high, place))
+    if np.ndim(value) != 2:
+        return value
+    return float(value[min(place[0], len(value) - 1), min(place[1], value.shape[1] - 1)])
+
+
+def magnitude(value: Any) -> float:
+    """The largest finite absolute value."""
+    if isinstance(value, Bracket):
+        return max(map(magnitude, value))
+    sizes = np.abs(value)
+    largest = float(sizes.max())
+    return (
+        largest if largest < math.inf else float(np.max(sizes, where=sizes < math.inf, initial=0))
+    )
+
+
+def is_vacuous(comparison: Comparison, values: Values) -> Any:
+    """Whether the comparison holds wherever in their brackets the values lie."""
+    small, large = (ends(evaluate(x, values)) for x in (comparison.small, comparison.large))
+    return small.high <= large.low
+
+
+def ranges(experiment: Experiment, target: Target, values: Values) -> Values:
+    """`values`, with all that `within` and P leave possible in place of what was measured."""
+    loose = dict(values)
+    for name, pair in experiment.within.items():
+        loose[name] = Bracket(*(evaluate(end, values) for end in pair))
+    for key, node in target.statistics.items():
+        unknown = dict.fromkeys(set(experiment.names) - experiment.within.keys(), _ANY)
+        loose[key] = ends(evaluate(node.args[0], loose | unknown)) if node.op == "E" else _UNIT
+    return loose
+
+
+_ANY, _UNIT = Bracket(-math.inf, math.inf), Bracket(0.0, 1.0)
+
+
+def undefined(target: Target, parameters: Values) -> UsageError:
+    return UsageError(
+        f"{at(parameters)}a side of {target.text} is undefined; exclude such cases with given"
+    )
+
+
+def read(
+    experiment: Experiment, target: Target, measurement: Measurement, nearby: float = 0.0
+) -> Reading:
+    """`nearby` is the largest magnitude measured in the cases around this one."""
+    values = formula_values(measurement, target, experiment.targets[0])
+    if missing := target.statistics.keys() - values.keys():
+        raise UsageError(
+            f"{min(missing)} needs draws or its value: take rng, or return Exact(value)"
+        )
+    measured = [values[name] for name in target.node.names() & measurement.measured.keys()]
+    largest = max(map(magnitude, measured), default=0.0)
+    with np.errstate(all="ignore"):
+        readings = [
+            _read(experiment, target, index, measurement, values, FLOOR * max(largest, nearby))
+            for index in range(len(target.comparisons))
+        ]
+    worst = max(readings, key=lambda reading: (reading.status, reading.excess))
+    size = max((magnitude(pick(value, worst.place)) for value in measured), default=0.0)
+    return worst._replace(magnitude=largest, size=size, steer=max(x.steer for x in readings))
+
+
+def _read(
+    experiment: Experiment,
+    target: Target,
+    index: int,
+    measurement: Measurement,
+    values: Values,
+    floor: Any,
+) -> Reading:
+    comparison = target.comparisons[index]
+    nodes = comparison.small, comparison.large
+    small, large = (ends(evaluate(node, values)) for node in nodes)
+    live = measurement.admitted
+    shape = np.broadcast(_ENTRY, *small, *large, live).shape
+    # The better ends refute, and the worse ends support.
+    sides = np.empty((4, *shape))
+    sides[0], sides[1], sides[2], sides[3] = small.low, large.high, small.high, large.low
+    live = live & np.ones(shape, bool)
+    if not live.any():
+        return Reading(Status.SKIPPED)
+    if experiment.rounding is not None:
+        floor = ends(evaluate(experiment.rounding, values)).high
+    else:
+        floor = floor + _floor_at_zero(experiment, nodes, sides, measurement)
+
+    def recompute(place: Any) -> None:
+        point = {name: pick(value, place) for name, value in values.items()}
+        low, high = (ends(evaluate_precisely(node, point)) for node in nodes)
+        sides[:, place[0], place[1]] = low.low, high.high, low.high, high.low
+
+    if np.isnan(sides.max()):
+        for place in np.argwhere(np.isnan(sides).any(axis=0) & live):
+            recompute(place)
+            if np.isnan(sides[:, place[0], place[1]]).any():
+                raise undefined(target, where(experiment, measurement, place))
+    vacuous = (sides[3] == math.inf) | (sides[2] == -math.inf)
+    if (experiment.within or target.statistics) and comparison.relation != "==":
+        vacuous |= is_vacuous(comparison, ranges(experiment, target, values))
+    live &= ~vacuous
+    if not live.any():
+        return Reading(Status.VACUOUS)
+    checked = np.zeros(shape, bool)
+    while True:
+        gaps = sides[::2] - sides[1::2]
+        excess = gaps / np.maximum(np.maximum(abs(sides[::2]), abs(sides[1::2])), _SMALLEST)
+        excess = np.where(np.isinf(gaps), np.sign(gaps), excess)
+        beyond = (excess > RELATIVE) & (gaps > floor) & (gaps > _SMALLEST) & live
+        status, candidates, side = Status.VIOLATED, beyond[0], 0
+        if not candidates.any() and experiment.rounding is None:
+            status, candidates = Status.FAINT, (excess[0] > LARGE) & (gaps[0] > _UNDERFLOW) & live
+        if not candidates.any():
+            status, candidates, side = Status.OPEN, beyond[1], 1
+        if not candidates.any():
+            break
+        # The first clear violation is the simplest. The formula's own rounding must not cause it.
+        clear = candidates & (excess[side] >= min(excess[side][candidates].max(), LARGE))
+        place = np.unravel_index(np.argmax(clear), shape)
+        if checked[place]:
+            break
+        recompute(place)
+        checked[place] = True
+    scores = np.where(live, np.where(abs(gaps[1]) <= floor, 0, excess[1]), -math.inf)
+    untied = np.where(abs(scores) > RELATIVE, scores, -math.inf)
+    if not candidates.any():
+        status, side = Status.HOLDS, 1
+        # Noise under the floor has a large relative size, which is no measure of tightness.
+        tightest = np.where(live, np.where(scores == 0, -RELATIVE, scores), -math.inf)
+        place = np.unravel_index(np.argmax(tightest), shape)
+        if comparison.relation in ("<", ">") and gaps[1][place] >= 0:
+            status = Status.TIED
+    if status == Status.VIOLATED and not np.isfinite(sides[:2, place[0], place[1]]).all():
+        _refuse_poles(experiment, target, measurement, nodes, sides[:2, place[0], place[1]], place)
+    return Reading(
+        status,
+        index,
+        (int(place[0]), int(place[1])),
+        float(sides[2 * side][place]),
+        float(sides[2 * side + 1][place]),
+        float(excess[side][place] if candidates.any() else scores[place]),
+        float(untied.max()),
+        float(scores[live].mean()),
+        shape[1],
+    )
+
+
+_ENTRY = np.empty((1, 1))
+
+
+def where(experiment: Experiment, measurement: Measurement, place: Any) -> Values:
+    """The parameters, and the step at `place`."""
+    if not experiment.along:
+        return measurement.parameters
+    step = pick(measurement.steps, place)
+    return {**measurement.parameters, experiment.along: int(step) if step.is_integer() else step}
+
+
+def _floor_at_zero(
+    experiment: Experiment, nodes: tuple[Node, Node], sides: Any, measurement: Measurement
+) -> Any:
+    """A bound of exactly zero has no scale, and noise is all that was measured.
+
+    The scale is then that of the parameters, and 1 unless they are all tiny.
+    """
+    bounds = [side for node, side in zip(nodes, sides, strict=False) if _is_bound(experiment, node)]
+    if not bounds or bounds[0].all():
+        return 0.0
+    spans = [max(-x.low, x.high) for x in experiment.domains.values() if hasattr(x, "low")]
+    sizes = [abs(x) for x in measurement.parameters.values() if isinstance(x, float | int)]
+    scale = max(spans) if spans and max(spans) < 1e-6 else max([1, *sizes])
+    return np.where(bounds[0] == 0, FLOOR * scale, 0.0)
+
+
+def _is_bound(experiment: Experiment, node: Node) -> bool:
+    return node.names() <= {*experiment.domains, experiment.along}
+
+
+def _refuse_poles(
+    experiment: Experiment,
+    target: Target,
+    measurement: Measurement,
+    nodes: tuple[Node, Node],
+    sides: Any,
+    place: Any,
+) -> None:
+    """A bound such as log(t) at t = 0 is undefined there, not violated."""
+    if any(
+        math.isinf(x) and _is_bound(experiment, node) for node, x in zip(nodes, sides, strict=True)
+    ):
+        raise undefined(target, where(experiment, measurement, place))

@@ -1,0 +1,203 @@
+"""Runs a selection of claims and exhibits, and gathers the document that results.json holds."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from theorems.claims.claim import Claim
+from theorems.claims.domains import Choices, domain
+from theorems.claims.figures import Listing
+from theorems.claims.result import FORMAT, REJECTED, Result, plain
+from theorems.claims.table import Datasets
+from theorems.claims.theorem import Exhibit, Theorem
+from theorems.errors import UsageError, nearest
+from theorems.running import seeds
+from theorems.running.chunks import Chunk, Job, Work
+from theorems.running.scheduler import Scheduler
+
+from .experiment import own_traceback
+from .plan import settable
+from .settings import Settings
+from .verdicts import job
+
+
+@dataclass
+class Selection:
+    """Claims, each with the file that it came from, and the theorems that they belong to."""
+
+    claims: dict[Claim, str | None] = field(default_factory=dict)
+    theorems: dict[Theorem, str | None] = field(default_factory=dict)
+    whole: set[Theorem] = field(default_factory=set)  # chosen as a whole, so with their exhibits
+    failures: list[Result] = field(default_factory=list)  # files that could not be loaded
+
+    def add(self, item: Claim | Theorem, file: str | None = None) -> None:
+        if isinstance(item, Theorem):
+            self.theorems.setdefault(item, file)
+            self.whole.add(item)
+        for claim in item.claims if isinstance(item, Theorem) else [item]:
+            self.claims.setdefault(claim, file)
+
+
+def _takes_data(claim: Claim) -> bool:
+    return any(isinstance(spec, Datasets) for spec in claim.parameters.values())
+
+
+def _settable(claim: Claim) -> set[str]:
+    try:
+        return settable(claim)
+    except UsageError:  # the claim's own job reports that
+        return set(claim.parameters)
+
+
+def _chosen(selection: Selection, settings: Settings) -> dict[Claim, str | None]:
+    claims = selection.claims
+    if settings.data:
+        claims = {claim: file for claim, file in claims.items() if _takes_data(claim)}
+        if not claims and not selection.failures:
+            others = [
+                x.id for theorem in selection.theorems for x in theorem.claims if _takes_data(x)
+            ]
+            hint = f"; try {' or '.join(others)}" if others else ""
+            raise UsageError(f"none of the chosen claims takes --data{hint}")
+    if settings.bound is not None and len(claims) > 1:
+        raise UsageError(f"--bound needs one claim, such as {next(iter(claims)).id}")
+    known = set().union(*map(_settable, claims))
+    for name in settings.values if claims else ():
+        if name not in known:
+            raise UsageError(f"--set {name}: there is no such parameter{nearest(name, known)}")
+    return claims
+
+
+def _own(claim: Claim, settings: Settings) -> Settings:
+    names = _settable(claim)
+    return replace(settings, values={x: y for x, y in settings.values.items() if x in names})
+
+
+def run(
+    selection: Selection,
+    settings: Settings,
+    scheduler: Scheduler,
+    *,
+    exhibits: bool = False,
+    measure: bool = True,
+) -> tuple[list[Result], dict[str, Any]]:
+    """The results, and the whole document. Without `measure`, claims are only stated."""
+    claims = _chosen(selection, settings)
+    jobs = [job(claim, _own(claim, settings), file, run=measure) for claim, file in claims.items()]
+    # The claims that test cited steps run too, once, though only their verdicts are shown.
+    plain_settings = Settings(settings.seed, settings.effort)
+    helpers = {
+        test: claims[claim]
+        for claim, each in zip(claims, jobs, strict=True)
+        for step in (each.subject.derivation if each.subject and measure else ())
+        if isinstance(test := getattr(step, "tested_by", None), Claim) and test not in claims
+    }
+    jobs += [job(claim, plain_settings, file) for claim, file in helpers.items()]
+    shown = [
+        (theorem, index)
+        for theorem in selection.theorems
+        for index, each in enumerate(theorem.exhibits)
+        if theorem in selection.whole and (each.data if settings.data else exhibits)
+    ]
+    jobs += [_exhibit_job(x, i, settings, selection.theorems[x]) for x, i in shown]
+    values = scheduler.run(jobs)
+    done = dict(zip([*claims, *helpers], values, strict=False))
+    results = [*selection.failures, *(_tested(claim, done) for claim in claims)]
+    pictures: dict[Theorem, list[Any]] = {theorem: [] for theorem in selection.theorems}
+    for (theorem, _), value in zip(shown, values[len(done) :], strict=True):
+        if not isinstance(value, Result):
+            pictures[theorem] += value
+        elif not any(result.reason.endswith(value.reason) for result in results):
+            results.append(value)
+    theorems = [
+        _page(theorem, file, claims, pictures[theorem], settings)
+        for theorem, file in selection.theorems.items()
+        if any(claim in claims for claim in theorem.claims)
+    ]
+    return results, document(results, theorems)
+
+
+def document(results: Sequence[Result], theorems: Sequence[Any] = ()) -> dict[str, Any]:
+    return {"format": FORMAT, "results": [x.to_json() for x in results], "theorems": list(theorems)}
+
+
+def _tested(claim: Claim, done: dict[Claim, Result]) -> Result:
+    """The claim's result, with the verdicts of the claims that test its cited steps."""
+    result = done[claim]
+    if result.derivation is None:
+        return result
+    derivation = {**result.derivation, "steps": [dict(x) for x in result.derivation["steps"]]}
+    for step, record in zip(claim.derivation, derivation["steps"], strict=False):
+        if step.tested_by in done:
+            record["test"] = verdict = done[step.tested_by].verdict
+            if verdict in REJECTED:
+                reason = f"a step fails its test, {step.tested_by.id}"
+                derivation |= {"status": "broken", "reason": reason}
+    return replace(result, derivation=derivation)
+
+
+def _page(
+    theorem: Theorem,
+    file: str | None,
+    claims: dict[Claim, str | None],
+    pictures: list[Any],
+    settings: Settings,
+) -> dict[str, Any]:
+    ids = [claim.id for claim in theorem.claims if claim in claims]
+    errata = [
+        {
+            **{part: getattr(erratum, part) for part in ("printed", "why", "repair")},
+            "rejected": erratum.rejected and erratum.rejected.id,
+            "repaired": erratum.repaired and erratum.repaired.id,
+        }
+        for erratum in theorem.errata
+    ]
+    whole = len(ids) == len(theorem.claims) or settings.data
+    targets = [f"{file}::{x}" if file else x for x in ([theorem.id] if whole else ids)]
+    texts = ("id", "title", "statement", "hypotheses", "source", "remarks")
+    return {
+        **{part: plain(getattr(theorem, part)) for part in texts},
+        "claims": ids,
+        "exhibits": pictures,
+        "errata": [x for x in errata if whole and not settings.data or x["rejected"] in ids],
+        "command": settings.command(*targets),
+    }
+
+
+def _exhibit(subject: tuple[Exhibit, dict[str, Any], tuple[Any, ...]]) -> list[Any]:
+    exhibit, known, key = subject
+    known = {**known, "rng": seeds.stream(*key)}
+    takes = inspect.signature(exhibit.function).parameters
+    try:
+        tables = known.pop("tables")
+        items = [
+            exhibit.function(**{x: y for x, y in {**known, "data": table}.items() if x in takes})
+            for table in tables
+        ]
+    except UsageError:
+        raise
+    except Exception as error:
+        raise UsageError(
+            f"the exhibit raised {type(error).__name__}: {error}", own_traceback(error)
+        ) from None
+    flat = [x for item in items for x in (item if isinstance(item, list | tuple) else [item])]
+    if not all(hasattr(item, "kind") for item in flat):
+        raise UsageError(f"an exhibit must return a Figure, a Graph or a {Listing.__name__}")
+    return list(plain(flat))
+
+
+def _exhibit_job(theorem: Theorem, index: int, settings: Settings, file: str | None) -> Job:
+    exhibit = theorem.exhibits[index]
+    name = f"{theorem.id}.{exhibit.function.__name__}"
+    tables = domain("data", exhibit.data, settings.effort, settings.data)
+    assert isinstance(tables, Choices)
+
+    def work() -> Work[Any]:
+        try:
+            return (yield [Chunk(_exhibit)])[0]
+        except UsageError as error:
+            return Result(name, "error", str(error), traceback=error.traceback, file=file)
+
+    known = {"effort": settings.effort, "tables": tables.values}
+    return Job(name, (exhibit, known, (settings.seed, name)), work(), file)

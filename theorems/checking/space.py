@@ -1,0 +1,132 @@
+"""Moves among the cases of an experiment: corners, samples, neighbours and simpler cases."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from theorems.claims.domains import Choices, Integers
+
+from .experiment import Case, Experiment
+
+_TRIES = 60  # for each case wanted, where conditions turn cases away
+
+
+class Space:
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        self.domains = list(experiment.domains.values())
+        self.free = [i for i, domain in enumerate(self.domains) if domain.size > 1]
+        self.size = math.prod(min(domain.size, 1e18) for domain in self.domains)
+
+    def admits(self, case: Case) -> bool:
+        experiment = self.experiment
+        return not experiment.conditions or experiment.admits(experiment.parameters(case))
+
+    def everything(self) -> list[Case]:
+        """All the cases of a small, finite space."""
+        axes = [x.values if isinstance(x, Integers) else range(int(x.size)) for x in self.domains]
+        return list(filter(self.admits, itertools.product(*axes)))
+
+    def _collect(self, make: Callable[[], Case], count: int, spare: int = 0) -> list[Case]:
+        tries = (make() for _ in range(_TRIES * min(count, 300) + count + spare))
+        return list(itertools.islice(filter(self.admits, tries), count))
+
+    def corners(self, rng: np.random.Generator, count: int) -> list[Case]:
+        """Cases with every parameter at an end of its range, the smallest case first."""
+        ends = [domain.ends for domain in self.domains]
+        if math.prod(map(len, ends)) <= count:
+            return list(filter(self.admits, itertools.product(*ends)))
+        first = [tuple(each[0] for each in ends), tuple(each[-1] for each in ends)]
+        rest = self._collect(lambda: tuple(x[rng.integers(len(x))] for x in ends), count)
+        return list(dict.fromkeys([*filter(self.admits, first), *rest]))[:count]
+
+    def sample(self, rng: np.random.Generator, count: int, *, spare: int = 0) -> list[Case]:
+        def make() -> Case:
+            at_end = rng.random(len(self.domains)) < 0.12
+            return tuple(
+                x.ends[rng.integers(len(x.ends))]
+                if end and not isinstance(x, Choices)
+                else x.sample(rng)
+                for x, end in zip(self.domains, at_end, strict=True)
+            )
+
+        return self._collect(make, count, spare)
+
+    def start(self, rng: np.random.Generator, count: int) -> list[Case]:
+        """Distinct cases to begin a search with: all of them, or corners and samples."""
+        if self.size <= count:
+            return self.everything()
+        corners = self.corners(rng, max(count // 2, 1))
+        return list(dict.fromkeys(corners + self.sample(rng, count - len(corners), spare=30_000)))
+
+    def near(self, case: Case, rng: np.random.Generator, finest: float = 1e-3) -> Case:
+        """A case at a random distance from `case`, no finer than a share `finest` of each range."""
+        for _ in range(_TRIES if self.free else 0):
+            scale = 0.4 * (finest / 0.4) ** rng.random()
+            moved = list(case)
+            first = self.free[rng.integers(len(self.free))]
+            share = 0.6 * (rng.random() < 0.5)
+            for i in self.free:
+                domain = self.domains[i]
+                if i == first and rng.random() < 0.12:
+                    moved[i] = domain.ends[rng.integers(len(domain.ends))]
+                elif i == first or (rng.random() < share and not isinstance(domain, Choices)):
+                    moved[i] = domain.near(case[i], rng, scale)
+            if tuple(moved) != case and self.admits(tuple(moved)):
+                return tuple(moved)
+        return case
+
+    def around(self, case: Case) -> list[Case]:
+        """The cases that count as near when rounding is judged: a factor of two, or a step."""
+        found = []
+        for i in self.free:
+            domain, x = self.domains[i], case[i]
+            if not isinstance(domain, Choices):
+                step = getattr(domain, "step", 0 if x else (domain.high - domain.low) / 100)
+                options = (x / 2, x * 2, x - step, x + step)
+                found += [moved(case, i, domain.nearest(option)) for option in options]
+        return [other for other in dict.fromkeys(found) if other != case and self.admits(other)]
+
+    def line(self, case: Case, name: str, count: int) -> list[Case]:
+        """Cases that differ from `case` in one parameter, across its range."""
+        i = list(self.experiment.domains).index(name)
+        cases = (moved(case, i, x) for x in self.domains[i].grid(count))
+        return list(filter(self.admits, cases))
+
+
+def moved(case: Case, index: int, value: object) -> Case:
+    return (*case[:index], value, *case[index + 1 :])
+
+
+class Shrinker:
+    """Proposes simpler cases than `best`; the caller sets `best` to each that still fails."""
+
+    def __init__(self, space: Space, best: Case, limit: int) -> None:
+        self.space, self.best, self.limit = space, best, limit
+
+    def __iter__(self) -> Iterator[Case]:
+        tried = {self.best}
+        for case in self._proposals():
+            if len(tried) > self.limit:
+                return
+            if case not in tried and self.space.admits(case):
+                tried.add(case)
+                yield case
+
+    def _proposals(self) -> Iterator[Case]:
+        domains = self.space.domains
+        order: Sequence[int] = sorted(
+            self.space.free, key=lambda i: not isinstance(domains[i], Integers)
+        )
+        yield tuple(next(d.simpler(x), x) for d, x in zip(domains, self.best, strict=True))
+        before = None
+        while before != self.best:
+            before = self.best
+            for i in order:
+                start = self.best
+                for value in domains[i].simpler(start[i]):
+                    yield moved(start, i, value)
+                    if self.best != start:
+                        break

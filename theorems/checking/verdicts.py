@@ -1,0 +1,169 @@
+"""One claim's job: choose its engine, and dress what that finds as a Result."""
+
+from dataclasses import replace
+from typing import Any
+
+from theorems.claims.claim import Claim
+from theorems.claims.domains import Choices, Strategy
+from theorems.claims.result import HOLDS, REJECTED, NearMiss, Result, plain
+from theorems.errors import UsageError
+from theorems.formulas import to_text
+from theorems.running.chunks import Job, Work
+
+from . import always, rates, sampled, symbolic
+from .findings import Finding, Outcome
+from .overrides import label
+from .plan import Plan
+from .plan import plan as make_plan
+from .settings import Settings
+
+_LONGEST_VALUE = 200  # characters in a --set of the replay command
+
+
+def job(
+    claim: Claim, settings: Settings, file: str | None, *, run: bool = True, repeat: int = 0
+) -> Job:
+    """Its work returns the Result, also for a broken claim. Without `run` it only states it."""
+    blank = Result(
+        claim.id,
+        "error",
+        "",
+        formula=claim.formula,
+        title=claim.title,
+        description=claim.description,
+        expect="rejected"
+        if claim.expect in ("rejected", *REJECTED) and not settings.bound
+        else "supported",
+        seed=settings.seed,
+        effort=settings.effort,
+        file=file,
+        command=settings.command(*_address(claim, file)),
+    )
+    source = file or getattr(getattr(claim.function, "__code__", None), "co_filename", None)
+    try:
+        plan = make_plan(claim, settings)
+    except UsageError as error:
+        return Job(claim.id, None, _constant(replace(blank, reason=str(error))))
+    return Job(claim.id, plan.experiment, _work(plan, _stated(plan, blank), run, repeat), source)
+
+
+def _address(claim: Claim, file: str | None) -> list[str]:
+    return [f"{file}::{claim.id}"] if file else [claim.id]
+
+
+def _constant(result: Result) -> Work[Result]:
+    yield from ()
+    return result
+
+
+def _stated(plan: Plan, blank: Result) -> Result:
+    experiment = plan.experiment
+    main, *misses = experiment.targets
+    return replace(
+        blank,
+        formula=main.text,
+        ranges={name: domain.describe() for name, domain in plan.declared.items()},
+        given=[to_text(node) for node in plan.given],
+        where=[f"{name} = {to_text(node)}" for name, node in plan.where.items()],
+        constants=[name for name in experiment.constants if name in main.node.names()],
+        near_misses=[NearMiss(x.label, x.text, None, "") for x in misses],  # type: ignore[arg-type]
+    )
+
+
+def _engine(plan: Plan, repeat: int) -> Work[Outcome]:
+    experiment = plan.experiment
+    main = experiment.targets[0]
+    if not experiment.own_names:
+        return symbolic.check(plan)
+    if not any(name in experiment.names for name in main.node.names()):
+        raise UsageError(f"{main.text} has nothing that the function measures")
+    if main.node.names() & set(experiment.constants):
+        return rates.check(plan)
+    for target in experiment.targets[1:]:
+        if bool(target.statistics) != bool(main.statistics) or target.node.names() & set(
+            experiment.constants
+        ):
+            raise UsageError(f"the near miss {target.text} has another shape than the claim")
+    if main.statistics and experiment.is_random:
+        return sampled.check(plan)
+    return always.Search(plan, repeat).run()
+
+
+def _work(plan: Plan, stated: Result, run: bool, repeat: int) -> Work[Result]:
+    try:
+        derivation = yield from symbolic.derivation(plan)
+        stated = replace(stated, derivation=derivation)
+        if not run:
+            return replace(stated, verdict=None)  # type: ignore[arg-type]
+        outcome = yield from _engine(plan, repeat)
+    except UsageError as error:
+        return replace(stated, reason=str(error), traceback=error.traceback, near_misses=[])
+    main, *others = outcome.findings
+    misses = [
+        NearMiss(target.label, target.text, found.verdict, found.reason, _small(found.witness))
+        for target, found in zip(plan.experiment.targets[1:], others, strict=False)
+    ]
+    verdict, reason = main.verdict, main.reason
+    survivor = next((miss for miss in misses if miss.verdict not in REJECTED), None)
+    if survivor and verdict in HOLDS:
+        verdict, reason = (
+            "inconclusive",
+            (
+                f"the near miss {survivor.formula} survived, so this check may be unable to fail: "
+                "raise --effort, widen the ranges or add harder cases"
+            ),
+        )
+    result = replace(
+        stated,
+        verdict=verdict,
+        reason=reason,
+        witness=main.witness,
+        tightness=outcome.tightness,
+        notes=[*outcome.notes, *plan.notes],
+        cases=outcome.cases,
+        draws=outcome.draws,
+        rate=plain(outcome.rate),
+        near_misses=misses,
+        proof=outcome.proof,
+        figures=plain(outcome.figures),
+    )
+    return result if main.parameters is None else _replayable(plan, result, main)
+
+
+def _small(witness: dict[str, Any] | None) -> dict[str, Any] | None:
+    """A near miss's witness without its large arrays, which --bound can bring back."""
+    return witness and {name: x for name, x in witness.items() if len(str(x)) < 2000}
+
+
+def _replayable(plan: Plan, result: Result, found: Finding) -> Result:
+    assert found.parameters is not None
+    settings, texts, choices = plan.settings, {}, {}
+    for name, value in found.parameters.items():
+        domain = plan.declared[name]
+        if isinstance(domain, Choices) and domain.size == 1:
+            continue
+        texts[name] = label(value)
+        if isinstance(domain, Choices) and not isinstance(value, str):
+            labels = list(map(label, domain.values))
+            if labels.count(texts[name]) > 1:  # such as several lambdas
+                choices[name] = next(i for i, x in enumerate(domain.values) if x is value)
+    typeable = {
+        name: text
+        for name, text in texts.items()
+        if name not in choices and len(text) <= _LONGEST_VALUE
+        if not isinstance(plan.declared[name], Strategy)
+        or isinstance(found.parameters[name], int | float | list)
+    }
+    record = {
+        "set": {**{name: str(value) for name, value in settings.values.items()}, **texts},
+        "choices": choices,
+        "repeat": found.repeat,
+        "draws": settings.draws,
+        "bound": settings.bound,
+        "data": settings.data_file,
+        "response": settings.data.response if settings.data else None,
+    }
+    command = settings.command(
+        *_address(plan.claim, result.file), values=typeable if typeable == texts else {}
+    )
+    return replace(result, replay=record, replay_command=command)

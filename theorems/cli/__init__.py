@@ -1,0 +1,1 @@
+"""The command `theorems`. Each subcommand imports what it needs only when it runs."""

@@ -1,0 +1,67 @@
+"""The entry point: the subcommands, and the exit code of whatever goes wrong."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from theorems.errors import UsageError
+
+from . import checks, prove, recorded
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="theorems")
+def theorems() -> None:
+    """Check theorems of learning and approximation theory, and bounds of your own.
+
+    Exit codes: 0 holds, 1 rejected, 2 bad input, 3 inconclusive, 4 a fault of this program.
+    """
+
+
+for _command in (
+    checks.list_,
+    checks.show,
+    checks.check,
+    checks.report,
+    recorded.rate,
+    recorded.replay,
+):
+    theorems.add_command(_command)
+theorems.add_command(prove.command, "prove")
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        return int(theorems.main(list(arguments), "theorems", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except (UsageError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        if "--json" in arguments:
+            result = {"id": arguments[0], "verdict": "error", "reason": message, "witness": None}
+            click.echo(json.dumps({"format": 1, "results": [result]}))
+        click.echo(f"error: {message}", err=True)
+        return 2
+    except (KeyboardInterrupt, click.Abort):
+        saves = arguments[0] in ("check", "report")
+        click.echo(
+            "interrupted" + "; finished work is saved: add --resume to go on" * saves, err=True
+        )
+        return 130
+    except Exception:
+        import traceback
+
+        click.echo(
+            f"{traceback.format_exc()}This is a fault of theorems, not of your input.", err=True
+        )
+        return 4
+
+
+def main() -> None:
+    # Before numpy loads: the cores go to whole chunks, and no sum depends on their number.
+    os.environ.update({f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")})
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Seeds, chunks, workers and saved work. Nothing here knows what a chunk computes."""
