@@ -50,7 +50,12 @@ def test_a_formula_on_one_line_keeps_its_meaning(source, line):
     ("kind", "value", "text"),
     [
         *(("ratio", 0.99996, "0.99996"), ("ratio", 1.00002, "1.00002"), ("ratio", 1 - 1e-15, "1")),
-        *(("gap", 3.14e-16, "gap 3.1e-16"), ("constant", 2.5, "K = 2.5"), ("gap", "nan", "")),
+        *(
+            ("gap", 3.14e-16, "gap 3.1e-16"),
+            ("constant", 2.5, "K = 2.5"),
+            ("gap", "nan", ""),
+            ("relative", 0.0031, "off by 0.31%"),
+        ),
     ],
 )
 def test_tightness_never_rounds_across_one(kind, value, text):
@@ -76,3 +81,10 @@ def test_a_notebook_shows_statements_without_verdicts(statements):
     html = document_html(statements)
     assert "Hypotheses" in html and "Hölder" in html and "a faster rate" in html
     assert "None" not in html and 'class="verdict' not in html
+
+
+def test_the_reason_of_a_step_may_use_its_sequences(statements):
+    result = statements["results"][0]
+    result["derivation"]["steps"][0]["reason"] = "`a[k + 1]` falls"
+    assert "{a}_{k + 1}$ falls" in latex.derivation(result)
+    assert "a_(k+1)" in document_html(statements)

@@ -27,10 +27,11 @@ COLOURS = (
     "#882255",
     "#999933",
 )
+_OVER_HEATMAP = ("#d55e00", "#e69f00", "#cc79a7", INK)  # blue and green would vanish there
 MARKERS = "osD^PXv*h<"
 DASHES = {
     "dashed": ((5, 2), (7, 1.5, 1.5, 1.5), (2.5, 1.5), (10, 2.5), (5, 1.3, 1, 1.3, 1, 1.3)),
-    "dotted": ((1, 1.4), (1, 3), (1, 1, 1, 3.5), (2.2, 1.2, 1, 1.2), (1, 1, 1, 1, 1, 4)),
+    "dotted": ((0.1, 1.8), (0.1, 2, 1.8, 2), (0.1, 1.6, 0.1, 3.8), (0.1, 3.2), (1.2, 2.6)),
 }
 _HOLLOW: dict[str, Any] = {"ms": 4, "mfc": "white", "mew": 0.8, "ls": "none"}
 MAX_SERIES, MAX_VECTOR_POINTS = 40, 1500
@@ -156,22 +157,28 @@ def _axis(axis: Axis, chosen: Scale, name: str, place: tuple[float, float]) -> N
     axis.set_label_coords(*place)  # or matplotlib would lay out every tick a second time
 
 
-def _look(curve: Curve, shade: int, rank: int) -> dict[str, Any]:
-    """`rank` counts earlier curves of this style, from which it must differ in more than colour."""
-    count = len(curve.x)
-    look: dict[str, Any] = {"color": COLOURS[shade % len(COLOURS)], "linewidth": 1.4}
-    marker = {"marker": MARKERS[rank % len(MARKERS)], "markersize": 3.8, "markeredgewidth": 0}
+def _look(curve: Curve, rank: int, places: Array) -> dict[str, Any]:
+    """`rank` counts earlier curves of this style, from which it must differ in more than colour.
+
+    `places` are the shares of the horizontal axis at which its points lie.
+    """
+    marker = {"marker": MARKERS[rank % len(MARKERS)], "markersize": 4, "markeredgewidth": 0}
     if curve.style in DASHES:
-        patterns = DASHES[curve.style]
-        return look | {"linestyle": (0, patterns[rank % len(patterns)]), "linewidth": 1.2}
+        dashes = DASHES[curve.style][rank % len(DASHES[curve.style])]
+        cap = "round" if curve.style == "dotted" else "butt"
+        return {"linestyle": (0, dashes), "linewidth": 1.4, "dash_capstyle": cap, "zorder": 2.2}
     if curve.style == "points":
-        crowd = {"markersize": 2.4, "alpha": 0.55} if count > 150 else {}
-        return look | marker | crowd | {"linestyle": "none", "zorder": 2.5}
-    sparse = {"markevery": (0.02 * (rank % 5), 0.1)}
+        crowd = {"markersize": 2.6, "alpha": 0.55} if len(places) > 150 else {}
+        return marker | crowd | {"linestyle": "none", "zorder": 2.5}
+    # One marker to a slot, so that they never run together and hide what is under them.
+    slots = places * 44 if curve.style == "marked" else places * 9 + rank / 3
+    marker["markevery"] = np.unique(np.nan_to_num(np.floor(slots), nan=-9), return_index=True)[
+        1
+    ].tolist()
     if curve.style == "marked":
-        return look | marker | {"linewidth": 1.0, "zorder": 2.5} | (sparse if count > 40 else {})
+        return marker | {"linewidth": 0.8, "zorder": 2.5}
     hollow = {"markerfacecolor": "white", "markeredgewidth": 0.9, "markersize": 3.6}
-    return look | (marker | hollow | sparse if rank or count == 1 else {})
+    return {"linewidth": 1.7} | (marker | hollow if rank or len(places) == 1 else {})
 
 
 def _curves(
@@ -181,17 +188,14 @@ def _curves(
     ranks, entries, beyond = Counter[str](), [], {}
     for curve in curves:
         family = "marked" if curve.style == "points" else curve.style
-        look = _look(curve, groups.index(curve.group), ranks[family])
-        ranks[family] += 1
-        if over_heatmap:  # on which the first colours would vanish
-            look["color"] = ("#d55e00", "#e69f00", "#cc79a7", INK)[groups.index(curve.group) % 4]
         inside = (curve.x >= across.low) & (curve.x <= across.high)
         usable = np.isfinite(curve.x) & ((curve.x > 0) | (not across.log))
         x = np.where(usable, np.clip(curve.x, -LARGEST, LARGEST), np.nan)
         shown = np.isfinite(curve.y) & ((curve.y > 0) | (not up.log))
-        if "markevery" in look and not (len(x) > 2 and (usable & shown).all()):
-            # Spacing by distance needs an unbroken line.
-            look["markevery"] = max(1, int(shown.sum()) // 12)
+        look = _look(curve, ranks[family], across.share(np.where(shown, x, np.nan)))
+        ranks[family] += 1
+        colours = _OVER_HEATMAP if over_heatmap else COLOURS
+        look["color"] = colours[groups.index(curve.group) % len(colours)]
         if len(x) == 1:
             look.setdefault("marker", "_")
         y = np.where(shown, np.clip(curve.y, -LARGEST, LARGEST), np.nan)

@@ -8,7 +8,7 @@ from theorems.formulas import name_to_latex
 
 from . import summary
 from .mathml import is_mathematics
-from .spans import Span, formula_span, one_line, paragraphs, plain_spans, prose_spans
+from .spans import Span, formula_span, one_line, paragraphs, plain_spans, prose_spans, step_spans
 from .summary import Json
 
 _ESCAPES = {sign: "\\" + sign for sign in "&%$#_{}"}
@@ -93,6 +93,10 @@ def plain(text: str) -> str:
     return "".join(map(_span, plain_spans(text)))
 
 
+def _reason(text: str) -> str:
+    return "".join(map(_span, step_spans(text.rstrip("."))))
+
+
 def prose(text: str) -> str:
     parts = ("".join(map(_span, prose_spans(part))) for part in paragraphs(text))
     return "\n\n".join(re.sub(r"\s*\n\s*", "\n", part).strip() for part in parts)
@@ -149,10 +153,10 @@ def derivation(result: Json) -> str:
     for step in found["steps"]:
         latex = step.get("latex")
         body = (
-            _span(Span("math", step["text"], latex), large=True) if latex else plain(step["text"])
+            _span(Span("math", step["text"], latex), large=True) if latex else _reason(step["text"])
         )
-        why = [summary.step_status(step), plain(step.get("reason") or "").rstrip(".")]
-        why += [plain(step.get("detail") or "").rstrip(".")] * (step["status"] != "checked")
+        why = [summary.step_status(step), _reason(step.get("reason") or "")]
+        why += [_reason(summary.step_detail(step))] * (step["status"] != "checked")
         if step.get("tested_by"):
             why.append(f"tested by {code(step['tested_by'])}{escape(summary.step_test(step))}")
         items.append(rf"{body} \par\nopagebreak {{\small ({'; '.join(filter(None, why))})}}")

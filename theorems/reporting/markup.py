@@ -14,21 +14,37 @@ from theorems.formulas import name_to_latex
 from . import summary
 from .linear import to_unicode
 from .mathml import to_mathml
-from .spans import Span, formula_span, paragraphs, plain_spans, printable, prose_spans, readable
+from .spans import (
+    Span,
+    formula_span,
+    paragraphs,
+    plain_spans,
+    printable,
+    prose_spans,
+    readable,
+    step_spans,
+)
 
 _NUMBER = re.compile(r"(?<![\w.])(-?)([0-9]+(?:\.[0-9]+)?)e([+-]?[0-9]+)(?![\w]|\.[0-9])")
+_SETTING = re.compile(r"(?<= )[A-Za-z]{1,7}(?= = [-−0-9])")
 MAX_ENTRIES = 400  # of an array that a page prints in full
 
 
 def _words(text: str) -> Markup:
-    """With 2e-7 as a power of ten."""
+    """With 2e-7 as a power of ten, and the name in "at eps = 1" as its formula shows it."""
 
     def power(found: re.Match[str]) -> str:
         factor = "" if found[2] == "1" else f"{found[2]}×"
         signed = f"{found[1]}{factor}10<sup>{int(found[3])}</sup>".replace("-", "−")
         return f'<span class="number">{signed}</span>'
 
+    def letter(found: re.Match[str]) -> str:
+        latex = name_to_latex(found[0])
+        symbol = found[0] if len(latex) == 1 else to_unicode(latex) or ""
+        return f"<i>{symbol}</i>" if len(symbol) == 1 else found[0]
+
     words = str(escape(re.sub("(?<=[ (])-(?=[0-9.]+(?![0-9.e]))", "−", text)))
+    words = _SETTING.sub(letter, words)
     for typed, sign in ((" &lt;= ", " ≤ "), (" &gt;= ", " ≥ "), (" = ", "\xa0=\xa0")):
         words = words.replace(typed, sign)
     return Markup(_NUMBER.sub(power, words))
@@ -79,6 +95,7 @@ class _Setter:
     def filters(self) -> dict[str, Callable[..., Any]]:
         return {
             "plain": lambda text: self.spans(plain_spans(text or "")),
+            "reason": lambda text: self.spans(step_spans(text or "")),
             "prose": lambda text: self.spans(prose_spans(text or "")),
             "formula": self.formula,
             "math": lambda step: self.span(Span("math", step["text"], step["latex"]), large=True),
@@ -103,8 +120,9 @@ def _array_text(value: Any) -> str:
 def _sentence(text: str) -> str:
     """Ends a reason with a stop, and starts it with a capital unless it starts with a name."""
     text = text.strip()
-    common = r"(an?|at|the|no|none|in|on|for|all|each|every|it|its|with|of|only|this|both|there) "
-    text = text[0].upper() + text[1:] if re.match(common, text) else text
+    word = re.match(r"(a|[a-z]{2,})(?=[ ,-]+[\w`]|$)(?! -)", text)
+    if word and (word[0] == "a" or name_to_latex(word[0]).startswith(r"\mathrm")):
+        text = text[0].upper() + text[1:]
     return text + "." * (text[-1:] not in ".?!:")
 
 

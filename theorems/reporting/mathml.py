@@ -83,6 +83,10 @@ def _opens(element: Element) -> bool:
 
 def _mend_scripts(element: Element) -> None:
     base = element[0]
+    inner = base[0] if base.tag == "mrow" and len(base) == 1 else base
+    if element.tag == "msup" and inner.tag == "msub":  # {w_j}^p: the power goes over the index
+        element.tag, element[:] = "msubsup", [*inner, *element[1:]]
+        return
     for script in element[1:]:
         for sign in script.iter("mo"):
             sign.attrib.update(lspace="0", rspace="0")
@@ -176,7 +180,7 @@ def _opened(row: Element, height: str) -> Iterator[Element]:
 def _pieces(row: Element, *, large: bool) -> list[list[Element]]:
     """Browsers never break a formula, so it is cut where a line may end, as in TeX."""
     pieces: list[list[Element]] = [[]]
-    depth, length = 0, 0.0
+    depth, length, clause = 0, 0.0, 0.0
     for child in _opened(row, "2.3em" if large else "1.2em"):
         sign, last = _base(child).text, pieces[-1][-1] if pieces[-1] else None
         if last is not None:
@@ -185,15 +189,19 @@ def _pieces(row: Element, *, large: bool) -> list[list[Element]]:
             space = last.get("width") if last.tag == "mspace" else None
             if depth == 0 and (space in ("1em", "2em") or (infix and sign in RELATIONS)):
                 enough = 3.0
-            elif infix or last.text == "," or (last.text or "").strip() in ("and", "or"):
+            elif infix or last.text == ",":
                 enough = 12 if depth else 8
             else:  # between the factors of a product, only as a last resort
                 enough = _LINE - _length(child) if space and not _opens(child) else math.inf
-            if length > max(enough, 3):
+            words = child.tag == "mtext" and (child.text or "").startswith("\xa0")
+            # A short condition, such as the k >= 0 after "with", stays in one piece.
+            if (words and length > 3) or (length > max(enough, 3) and not (infix and clause < 4)):
                 pieces.append([])
                 length = 0
         pieces[-1].append(child)
         length += _length(child)
+        starts = sign == "," or (child.tag == "mtext" and (sign or "").endswith("\xa0"))
+        clause = 0 if starts else clause + _length(child)
         depth = max(0, depth + (sign in _OPENING) - (sign in _CLOSING))
     return pieces
 

@@ -21,6 +21,12 @@ class Scale:
     labels: list[str]
     offset: str = ""  # what the labels leave out, to follow the axis's name
 
+    def share(self, values: Array) -> Array:
+        """Where the values lie: 0 at the low end, 1 at the high end."""
+        every = np.append([self.low, self.high], values)
+        every = np.log(every) if self.log else every
+        return np.asarray((every[2:] - every[0]) / (every[1] - every[0]))
+
 
 def scale(
     curves: Sequence[Array],
@@ -45,9 +51,10 @@ def scale(
         return Scale(True, near.low, near.high, near.ticks, near.labels, near.offset)
     first, last = math.floor(low), math.ceil(high)
     stride = next(s for s in (1, 2, 3, 4, 5, 10, 20, 50, 100) if (high - low) / s <= 7)
-    factors = (1, 2, 5) if high - low < 2.2 else (1,)
+    factors = (1, 2, 3, 5, 7) if high - low < 1.15 else (1, 2, 5) if high - low < 2.2 else (1,)
     marks = [(f, k) for k in range(first, last + 1) if k % stride == 0 for f in factors]
     marks = [(f, k) for f, k in marks if low <= k + math.log10(f) <= high]
+    marks = [(f, k) for f, k in marks if f in (1, 2, 5) or -3 <= k <= 4]  # those labels are short
     ticks = [f * 10.0**k for f, k in marks]
     if all(-3 <= k <= 4 for _, k in marks):
         labels = [f"{tick:g}" for tick in ticks]

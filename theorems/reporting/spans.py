@@ -1,6 +1,7 @@
 """Splits the texts of a document into words, code and mathematics. Every output starts here."""
 
 import re
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from theorems.errors import UsageError
@@ -47,6 +48,22 @@ def plain_spans(text: str) -> list[Span]:
     return [
         formula_span(p, small=True) if i % 2 else Span("text", p) for i, p in enumerate(parts) if p
     ]
+
+
+def step_spans(text: str) -> list[Span]:
+    """Of a step's reason, whose formulas may also have the sequences and functions of steps."""
+    return [_step_span(span) if span.kind == "code" else span for span in plain_spans(text)]
+
+
+def _step_span(span: Span) -> Span:
+    from theorems.proving.derivations import language  # late: it loads the solvers
+
+    for statement in (False, True):
+        with suppress(UsageError):
+            return Span(
+                "math", span.text, language.latex(language.read(span.text, statement=statement))
+            )
+    return span
 
 
 def prose_spans(text: str) -> list[Span]:

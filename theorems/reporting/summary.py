@@ -84,6 +84,10 @@ def tightness_text(result: Json) -> str:
         return number(value, digits)
     if tightness["kind"] == "constant":
         return f"{(result.get('constants') or ['C'])[0]} = {number(value, 3)}"
+    if tightness["kind"] == "relative" and value:
+        return "off by " + (
+            f"{100 * value:.2g}%" if 1e-4 <= abs(value) < 0.995 else number(value, 2)
+        )
     return f"gap {number(value, 2)}"
 
 
@@ -95,6 +99,13 @@ def derivation_text(derivation: Json) -> str:
 
 def step_status(step: Json) -> str:
     return _STEPS.get(step["status"], str(step["status"] or ""))
+
+
+def step_detail(step: Json) -> str:
+    """How a step was checked, or why it failed; nothing where its status says as much."""
+    obvious = step["status"] == "cited" and step.get("kind") in ("citation", "argument")
+    obvious |= step["status"] == "checked" and step.get("kind") in ("notation", "definition")
+    return "" if obvious else str(step.get("detail") or "")
 
 
 def step_test(step: Json) -> str:

@@ -70,8 +70,9 @@ def _heading(out: _Printer, result: Json, width: int, *, brief: bool) -> None:
     rest = one_line(result.get("formula", ""))
     if brief:
         status = (result.get("derivation") or {}).get("status")
+        tightness = summary.tightness_text(result)
         facts = [
-            f"tightness {tightness}" if (tightness := summary.tightness_text(result)) else "",
+            "tightness " * tightness[:1].isdigit() + tightness,
             summary.misses_text([result]),
             f"derivation {status}" if status else "",
         ]
@@ -189,7 +190,9 @@ def _claim(out: _Printer, result: Json) -> None:
                 step.get("tested_by") and f"tested by {step['tested_by']}{summary.step_test(step)}"
             )
             why = [
-                text.rstrip(".") for text in (step.get("reason"), step.get("detail"), test) if text
+                text.rstrip(".")
+                for text in (step.get("reason"), summary.step_detail(step), test)
+                if text
             ]
             out.words(unticked("; ".join(why)), "dim", indent=19)
     out.gap()
