@@ -26,6 +26,12 @@ OPERATIONS = {
     "e": lambda: +mp.e,
     "pi": lambda: +mp.pi,
 }
+SHAPES = [
+    *("({} + {})", "({} - {})", "({}*{})", "({}/{})", "exp({})", "log({})") * 3,
+    *("({}^{})", "sqrt({})", "({}^2)", "log(1 + {})", "exp(-{})", "(1 - {})") * 2,
+    *("abs({})", "max({}, {})", "min({}, {})", "floor({})", "sin({})", "cos({})", "atan({})"),
+    *("erfc({})", "tanh({})", "cosh({})", "({}^(-1/3))"),
+]
 SIDES = {"<": [-1], "<=": [-1, 0], "==": [0], "!=": [-1, 1], ">=": [0, 1], ">": [1]}
 
 
@@ -68,10 +74,30 @@ def truth(node, point):
 
 
 class Oracle:
+    mp, value = mp, staticmethod(value)
+
+    @staticmethod
+    def formula(rng, names, depth):
+        """Random text."""
+        if depth == 0:
+            return rng.choice([*names, *names, *names, *names, "1", "2", "(1/2)", "3"])
+        a, b = (
+            Oracle.formula(rng, names, depth - 1),
+            Oracle.formula(rng, names, rng.randrange(depth)),
+        )
+        return rng.choice(SHAPES).format(a, b)
+
     @staticmethod
     def breaks(statement, given, witness):
+        """Whether the witness is a counterexample; None if that is out of the oracle's reach."""
+        nodes = [parse(text) for text in (statement, *given)]
         point = {name: value(parse(text), {}) for name, text in witness.items()}
-        return all(truth(parse(c), point) for c in given) and truth(parse(statement), point) is False
+        if any(node.names() - set(point) for node in nodes):
+            return None
+        try:
+            return all(truth(c, point) for c in nodes[1:]) and truth(nodes[0], point) is False
+        except TooLarge:
+            return None
 
     @staticmethod
     def failure(statement, given, integers=(), draws=150):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-DEFAULT_BUDGET = 60_000
+DEFAULT_BUDGET = 120_000
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -23,7 +23,8 @@ class Stuck(Exception):
 
 @dataclass
 class _Account:
-    left: float
+    unallotted: float
+    left: float = float("inf")
     memory: dict[Any, Any] = field(default_factory=dict)
 
 
@@ -31,9 +32,9 @@ _account: ContextVar[_Account] = ContextVar("account")
 
 
 @contextmanager
-def fresh_account() -> Iterator[None]:
+def fresh_account(budget: float) -> Iterator[None]:
     """Start with nothing remembered, so that the work does not depend on earlier proofs."""
-    token = _account.set(_Account(float("inf")))
+    token = _account.set(_Account(budget))
     try:
         yield
     finally:
@@ -44,9 +45,10 @@ def fresh_account() -> Iterator[None]:
 def allowance(units: float) -> Iterator[None]:
     """Leave the block quietly once it has spent this much. Allowances do not nest."""
     account = _account.get()
-    account.left = units
+    account.left = granted = min(units, account.unallotted)
     with suppress(Exhausted, Stuck, RecursionError):
         yield
+    account.unallotted -= granted - max(account.left, 0)
     account.left = float("inf")
 
 

@@ -1,31 +1,32 @@
 """From a statement to a verdict. Attempts to refute and to prove take turns, with rising effort."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
-from flint import arb, ctx, fmpq
+from flint import ctx, fmpq
 
 from theorems.errors import UsageError
 from theorems.formulas import Node, parse, to_text, tree
 
 from .arguments import Argument, write_up
 from .budget import DEFAULT_BUDGET, allowance, fresh_account
+from .explanations import completed, failure, place
 from .hunting import Hunt
 from .logic import positive_form
 from .methods.equalities import solution
 from .normal.display import to_node
 from .problem import Problem, read_problem
-from .records import Piece, Proof, ProofStep, Verdict, listing, sentence
+from .records import Proof, ProofStep, Verdict, listing, sentence
 from .statements import Prover
-from .values import Point, Undefined, Unsure, value
-from .witnesses import Judge, as_node
+from .values import Point
+from .witnesses import Judge
 
-_BITS = 128
+BITS = 128
 _FUELS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13)
+_STIRLING = "loggamma(x) == (x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x) - t/(360*x^3)"
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -42,69 +43,65 @@ def prove(
     counts work, not time.
     """
     problem = read_problem(statement, given, integers)
-    if isinstance(budget, bool) or not isinstance(budget, int) or budget < 1:
-        raise UsageError(f"budget must be a whole number of at least 1, got {budget!r}")
-    with fresh_account(), ctx.workprec(_BITS):
+    if isinstance(budget, bool) or not isinstance(budget, int) or not 1 <= budget <= 10**12:
+        raise UsageError(f"budget must be a whole number from 1 to 10^12, got {budget!r}")
+    with fresh_account(budget), ctx.workprec(BITS):
         return _Decision(problem, budget).reach()
 
 
 class _Decision:
     def __init__(self, typed: Problem, budget: int) -> None:
         self.typed, self.budget = typed, budget
-        self.prover = Prover(typed.names)
+        self.prover = Prover(typed)
         self.full = typed.spelled_out()
         self.definitions = self.full.definitions()
         self.problem = self.full.defined_by(self.definitions)
 
-    def within(self, share: float, task: Callable[[], T]) -> T | None:
+    def within(
+        self, share: float, task: Callable[P, T], *args: P.args, **kwargs: P.kwargs
+    ) -> T | None:
         with allowance(share * self.budget):
-            return task()
+            return task(*args, **kwargs)
         return None
 
     def reach(self) -> Proof:
-        solved = self.within(0.03, self.solved_equations) or self.definitions
+        solved = self.within(0.02, self.solved_equations) or self.definitions
         hunt = Hunt(self.prover, self.full.defined_by(solved))
-        witness = self.within(0.1, hunt.glance)
-        found = None
-        if witness is None:
-            if hunt.judge.example is None and (
-                void := self.within(0.15, partial(self.contradiction, hunt))
-            ):
-                reason = (
-                    "no values meet the conditions, so the statement says nothing; correct them"
-                )
-                return self.verdict("inconclusive", reason, steps=write_up([void]))
-            found = self.within(0.15, partial(self.deepen, self.problem, _FUELS[:3]))
-        if witness is None and not found:
-            self.within(0.05, hunt.survey)
-            witness = self.within(0.1, partial(hunt.pursue, 300, 2))
-        if witness is None and not found:
-            found = self.within(0.7, partial(self.deepen, self.problem, _FUELS))
-        if witness is None and not found:
-            found = self.within(0.2, self.harder_algebra)
-        if witness is None and not found:
-            witness = self.within(0.25, partial(hunt.pursue, 1500, 12))
-        if witness is not None:
-            simple = self.within(0.1, partial(hunt.judge.simplified, witness))
-            return self.refuted(hunt.problem, simple or witness, solved)
-        return self.unrefuted(found, hunt)
+        outcome: Point | Argument | None = self.within(0.05, hunt.glance)
+        if outcome is None and (void := self.within(0.08, self.contradiction, hunt)):
+            reason = "no values meet the conditions, so the statement says nothing; correct them"
+            return self.verdict("inconclusive", reason, write_up([void]))
+        stages: list[tuple[float, Callable[[], Point | Argument | None]]] = [
+            (0.08, lambda: self.deepen(self.problem, _FUELS[:3])),
+            (0.03, hunt.survey),
+            (0.06, lambda: hunt.pursue(300, 2)),
+            (0.40, lambda: self.deepen(self.problem, _FUELS)),
+            (0.08, self.harder_algebra),
+            (0.12, lambda: hunt.pursue(1500, 12)),
+        ]
+        for share, stage in stages:
+            outcome = self.within(share, stage) if outcome is None else outcome
+        if outcome is None or isinstance(outcome, Argument):
+            return self.unrefuted(outcome, hunt)
+        point = self.within(0.05, hunt.judge.simplified, outcome) or outcome
+        values = completed(point, self.typed.names, solved)
+        step = sentence("{}{}", place(values), failure(hunt.judge, point))
+        proof = self.verdict("refuted", step.text, (sentence("It fails: {}.", step),))
+        return replace(proof, witness={n: str(x) for n, x in values.items() if isinstance(x, fmpq)})
 
     def solved_equations(self) -> dict[str, Node]:
         """Definitions for the hunt, from equalities that must first be solved."""
         found = dict(self.definitions)
-        for _ in self.full.given:
+        for _ in (c for c in self.problem.given if c.op == "=="):
             domains = self.prover.domains(self.full.defined_by(found))
-            solved = solution(self.prover.search, domains[0]) if len(domains) == 1 else None
-            if (
-                not solved
-                or solved[0].node.op != "name"
-                or solved[0].node.text in self.full.integers
-            ):
+            if len(domains) != 1 or not (solved := solution(self.prover.search, domains[0])):
                 break
-            new = {solved[0].node.text: to_node(solved[1])}
-            if not new[solved[0].node.text].names() <= set(self.full.names) - {*found, *new}:
+            name, formula = solved[0].node.text, to_node(solved[1])
+            free = set(self.full.names) - set(found)
+            if name not in free - set(self.full.integers) or not formula.names() <= free - {name}:
                 break
-            found = {name: formula.substitute(new) for name, formula in found.items()} | new
+            found = {key: old.substitute({name: formula}) for key, old in found.items()}
+            found[name] = formula
         return found
 
     def deepen(self, problem: Problem, fuels: Sequence[int]) -> Argument | None:
@@ -118,15 +115,17 @@ class _Decision:
     def contradiction(self, hunt: Hunt) -> Argument | None:
         """A proof that some condition fails wherever the others hold."""
         given = self.problem.given
+        if hunt.judge.example is not None or not given:
+            return None
         absurd = replace(self.problem, statement=parse("0 > 1"))
         if isinstance(model := self.prover.by_algebra(absurd), dict):
             hunt.near(model)
-        denials = [absurd] + [
+        denials = [
             Problem(positive_form(c, True), given[:i] + given[i + 1 :], absurd.integers)
             for i, c in enumerate(given)
-        ][::-1]
+        ]
         for fuel in _FUELS[:5]:
-            for denial in denials:
+            for denial in (absurd, *reversed(denials)):
                 if hunt.judge.example is not None:
                     return None
                 if found := self.prover.settle(denial, fuel):
@@ -134,45 +133,36 @@ class _Decision:
             hunt.pursue(40, 0)
         return None
 
-    def refuted(self, problem: Problem, point: Point, solved: dict[str, Node]) -> Proof:
-        values = dict.fromkeys(self.typed.names, fmpq(1)) | dict(point)
-        shown: dict[str, Node] = {name: as_node(x) for name, x in values.items()}
-        for name, formula in solved.items():
-            x = _value(formula, values)
-            shown[name] = as_node(x) if isinstance(x, fmpq) else formula
-        witness = {name: _digits(node) for name, node in shown.items() if _is_rational(node)}
-        step = sentence("{}{}", _place(shown), _failure(self.prover, problem, point))
-        return self.verdict("refuted", step.text, witness, (sentence("It fails: {}.", step),))
-
     def unrefuted(self, found: Argument | None, hunt: Hunt) -> Proof:
         checked, trouble = self.definedness()
-        steps = write_up([*checked, *self.notes(found)] if found else [])
+        steps = write_up([*checked, *self.with_notes(found)] if found else [])
         if trouble:
             status = "holds wherever it is defined" if found else "is neither proved nor refuted"
-            return self.verdict("inconclusive", f"{trouble}; the statement {status}", steps=steps)
+            return self.verdict("inconclusive", f"{trouble}; the statement {status}", steps)
+        if found and hunt.judge.example is None and self.problem.given:
+            reason = "it follows from the conditions, but no rational point that meets them was "
+            return self.verdict("proved", reason + "found: check that they can be met", steps)
         if found:
-            reason = "it is defined and true for all values that meet the conditions"
-            if hunt.judge.example is None:
-                reason += ", but no such values were found: check that some exist"
-            return self.verdict("proved", reason, steps=steps)
-        done = self.within(0.05, partial(self.prover.partial_results, self.problem)) or []
-        reason = (
-            f"both sides are defined, and none of {hunt.count:,} points that meet the conditions"
-        )
-        reason += " is a counterexample" + "; the steps show what was proved" * bool(done)
-        reason += f"; no proof was found within a budget of {self.budget:,}: raise it, or split the statement"
-        return self.verdict("inconclusive", reason, steps=write_up(done))
-
-    def notes(self, found: Argument) -> list[Argument]:
-        notes = [
-            Argument(
-                parse("0 <= t <= 1").substitute({"t": theta.node}),
-                (),
-                "where {} is defined by Stirling's formula {}",
-                [theta, parse(_STIRLING).substitute({"x": to_node(x), "t": theta.node})],
+            reason = "it is defined and true for all values"
+            return self.verdict(
+                "proved", reason + " that meet the conditions" * bool(self.typed.given), steps
             )
-            for x, theta in self.prover.cases.remainders.items()
-        ]
+        done = self.within(0.02, self.prover.partial_results, self.problem) or []
+        reason = (
+            f"no proof was found within a budget of {self.budget:,} (raise it, or split the "
+            f"statement); it is defined, and no counterexample is among the {hunt.count:,} points "
+            "tried that meet the conditions" + "; the steps prove parts of it" * bool(done)
+        )
+        return self.verdict("inconclusive", reason, write_up(done))
+
+    def with_notes(self, found: Argument) -> list[Argument]:
+        notes = []
+        for x, theta in self.prover.cases.remainders.items():
+            values = {"x": to_node(x), "t": theta.node}
+            formula, limits = (
+                parse(text).substitute(values) for text in (_STIRLING, "0 <= t <= 1")
+            )
+            notes.append(Argument(formula, (), "with {}, by Stirling's series", [limits]))
         if self.definitions:
             names = listing([tree.name(name) for name in self.definitions])
             found = Argument(self.typed.statement, (), "on substituting for {}", [names], [found])
@@ -183,83 +173,30 @@ class _Decision:
         checked = []
         for part, need in self.full.requirements():
             reduced = need.defined_by(self.definitions)
-            if not reduced.statement.names() and self.within(
-                0.02, partial(_is_true, self.prover, reduced)
-            ):
+            if not reduced.statement.names() and self.within(0.01, self.is_true, reduced.statement):
                 continue
-            if found := self.within(0.15, partial(self.deepen, reduced, _FUELS[:6])):
-                checked += [
-                    Argument(need.statement, (), "so {} is defined", [part], [found])
-                ] * bool(found.using and found.using[0].using)
-                continue
-            hunt = Hunt(self.prover, reduced)
-            point = self.within(0.05, hunt.glance)
-            if point is None:
-                self.within(0.02, hunt.survey)
-                point = self.within(0.05, partial(hunt.pursue, 300, 2))
-            remedy = f"add a condition that gives {to_text(need.statement)}"
-            if point is None:
-                return checked, f"{to_text(part)} could not be shown to be defined: {remedy}"
-            point = self.within(0.02, partial(hunt.judge.simplified, point)) or point
-            place = _place({name: as_node(x) for name, x in point.items()}).text
-            return checked, f"{place}{to_text(part)} is undefined" + f": {remedy}" * bool(point)
+            if not (found := self.within(0.08, self.deepen, reduced, _FUELS[:6])):
+                return checked, self.undefined(part, need.statement, Hunt(self.prover, reduced))
+            if any(premise.using for premise in found.using):
+                checked.append(
+                    Argument(need.statement, (), "so {} is defined", [part], found.using)
+                )
         return checked, ""
 
-    def verdict(
-        self,
-        verdict: Verdict,
-        reason: str,
-        witness: dict[str, str] | None = None,
-        steps: tuple[ProofStep, ...] = (),
-    ) -> Proof:
+    def is_true(self, constant: Node) -> bool:
+        return Judge(self.prover, Problem(constant, (constant,), ())).unmet({}) is None
+
+    def undefined(self, part: Node, need: Node, hunt: Hunt) -> str:
+        point = self.within(0.03, hunt.glance)
+        if point is None:
+            self.within(0.01, hunt.survey)
+            point = self.within(0.03, hunt.pursue, 300, 2)
+        remedy = f" (add a condition that gives {to_text(need)})" * bool(need.names())
+        if point is None:
+            return f"{to_text(part)} could not be shown to be defined within the budget{remedy}"
+        point = self.within(0.02, hunt.judge.simplified, point) or point
+        return f"{place(point).text}{to_text(part)} is undefined{remedy}"
+
+    def verdict(self, verdict: Verdict, reason: str, steps: tuple[ProofStep, ...]) -> Proof:
         typed = self.typed
-        return Proof(typed.statement, typed.given, typed.integers, verdict, reason, witness, steps)
-
-
-_STIRLING = "loggamma(x) == (x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x) - t/(360*x^3)"
-
-
-def _is_true(prover: Prover, problem: Problem) -> bool:
-    return Judge(prover, Problem(problem.statement, (problem.statement,), ())).unmet({}) is None
-
-
-def _is_rational(node: Node) -> bool:
-    return all(part.op in ("number", "/", "neg") for part in node.walk())
-
-
-def _digits(node: Node) -> str:
-    return str(value(node, {}))
-
-
-def _value(node: Node, point: Point) -> object:
-    with suppress(Undefined, Unsure):
-        return value(node, point)
-    return None
-
-
-def _place(values: dict[str, Node]) -> ProofStep:
-    pairs: list[Piece] = [
-        sentence("{} = {}", tree.name(name), values[name]) for name in sorted(values)
-    ]
-    return sentence("at {}, ", listing(pairs)) if pairs else sentence("")
-
-
-def _failure(prover: Prover, problem: Problem, point: Point) -> str:
-    """The values of the sides of a comparison that fails."""
-    for node in problem.statement.walk():
-        if node.op in tree.RELATIONS and Judge(prover, replace(problem, statement=node)).breaks(
-            point
-        ):
-            with ctx.workprec(6000):
-                left, right = (value(side, point) for side in node.args)
-                if arb(left - right).contains(0):
-                    return f"both sides equal {_decimal(left)}"
-                gap = _decimal(abs(left - right))
-                return f"the left side is {_decimal(left)} and the right side {_decimal(right)}, a gap of {gap}"
-    return "the statement is false"
-
-
-def _decimal(x: object) -> str:
-    if isinstance(x, fmpq) and x.height_bits() < 20:
-        return str(x)
-    return str(arb(x).mid().str(6, radius=False))
+        return Proof(typed.statement, typed.given, typed.integers, verdict, reason, None, steps)

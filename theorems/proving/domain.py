@@ -209,6 +209,10 @@ class Domain:
                 break
         return frozenset(signs - {0})
 
+    def doubts(self, f: Expr) -> bool:
+        """Whether f is negative at a sample, so that no effort should go into proving otherwise."""
+        return -1 in self.seen(f)
+
     def vanishes(self, f: Expr, x: Atom, value: Expr) -> bool:
         """Whether f seems to be 0 where x has this value."""
         try:

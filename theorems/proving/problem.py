@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -11,6 +11,14 @@ from theorems.formulas import Node, parse_statement, plain_name, to_text, tree
 
 from .logic import guarded, is_whole, parts, positive_form, requirements
 
+_ARITIES: dict[str, Container[int]] = {
+    **dict.fromkeys(("name", "number", *tree.CONSTANTS), (0,)),
+    **dict.fromkeys(("neg", "not", *tree.FUNCTIONS), (1,)),
+    **dict.fromkeys(("+", "-", "*", "/", "^", "binomial", *tree.RELATIONS), (2,)),
+    **dict.fromkeys(("min", "max"), range(2, 1000)),
+    **dict.fromkeys(("and", "or"), range(1, 1000)),
+    **dict.fromkeys(tree.BINDERS, (4,)),
+}
 _MAX_NODES = 300
 MAX_VARIABLES = 24
 MAX_CONDITIONS = 60
@@ -57,7 +65,7 @@ class Problem:
 
     def defined_by(self, definitions: Mapping[str, Node]) -> Problem:
         problem = self.substitute(definitions)
-        kept = (c for c in problem.given if c.op != "==" or c.args[0] != c.args[1])
+        kept = (c for c in problem.given if not _is_tautology(c))
         return replace(problem, given=tuple(kept))
 
     def requirements(self) -> Iterator[tuple[Node, Problem]]:
@@ -76,6 +84,11 @@ class Problem:
             yield from inner._requirements(term.substitute({index.text: k}))
         for part, need in dict.fromkeys(requirements(node, self.integers)):
             yield part, replace(self, statement=need)
+
+
+def _is_tautology(node: Node) -> bool:
+    """Other conditions say that its sides are defined, unless they hold a sum."""
+    return node.op == "==" and node.args[0] == node.args[1] and not any(_outer_binders(node))
 
 
 def _outer_binders(node: Node) -> Iterator[Node]:
@@ -112,4 +125,6 @@ def _statement(formula: object) -> Node:
     for part in node.walk():
         if part.op in tree.STATISTICS:
             raise UsageError(f"{to_text(part)} must be measured: state it as a claim, and check it")
+        if len(part.args) not in _ARITIES.get(part.op, ()):
+            raise UsageError(f"the prover knows no {part.op} of {len(part.args)} arguments")
     return node

@@ -62,7 +62,7 @@ class Search:
         return self._proved.get(goal)
 
     def all_hold(self, goals: list[Goal], fuel: int) -> list[Argument] | None:
-        if any(-1 in goal.domain.seen(goal.f) for goal in goals):
+        if any(goal.domain.doubts(goal.f) for goal in goals):
             return None
         found = []
         for goal in goals:
@@ -93,7 +93,7 @@ class Search:
             return goal.because("by bounding each term" if f.variables else "by evaluation")
         if rewritten := equalities.eliminate(self, goal):
             return rewritten.settle(self, fuel)
-        if -1 in domain.seen(f):
+        if domain.doubts(f):
             self._tried[goal] = inf
             return None
         core = factors.core(self, goal)

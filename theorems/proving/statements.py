@@ -1,6 +1,6 @@
 """Proving a whole statement: its logic, its cases, and its integer variables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from flint import fmpq
 
@@ -23,7 +23,8 @@ _ALGEBRA_UNITS = 600
 
 
 class Prover:
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, problem: Problem) -> None:
+        names = {part.text for node in (problem.statement, *problem.given) for part in node.walk()}
         self.search = Search()
         self.cases = Cases(self.search, names)
         self._domains: dict[tuple[tuple[Node, ...], tuple[str, ...]], list[Domain]] = {}
@@ -62,12 +63,12 @@ class Prover:
         found = []
         for node in parts(unfolded(problem.statement)):
             for domain in self.domains(problem) if node.op in ("<", "<=", "==") else ():
-                for part, f in self.cases.of(_difference(node), domain):
+                for _, f in self.cases.of(_difference(node), domain):
                     found += self.search.proved_about(f)
         return found
 
     def domains(self, problem: Problem) -> list[Domain]:
-        """Parts that cover the conditions. Simple conditions go first, to give signs to the rest."""
+        """Parts that cover the conditions. Simple ones go first, and give signs to the rest."""
         key = problem.given, problem.integers
         if key not in self._domains:
             found = [domain_of((), frozenset(variable(tree.name(n)) for n in problem.integers))]

@@ -9,6 +9,8 @@ from flint import arb, fmpq, fmpz
 
 from theorems.formulas import Node, tree
 
+from .budget import Stuck
+
 Point = Mapping[str, fmpq]
 Value = Any  # an fmpq, or an arb that contains the true value
 
@@ -28,7 +30,7 @@ class Undefined(Exception):
     """The formula certainly has no value at this point."""
 
 
-class Unsure(Exception):
+class Unsure(Stuck):
     """The working precision does not settle the matter."""
 
 

@@ -1,4 +1,4 @@
-"""Deciding, rigorously, whether one rational point meets the conditions and breaks the statement."""
+"""Deciding rigorously whether a rational point meets the conditions and breaks the statement."""
 
 import math
 from contextlib import suppress
@@ -24,7 +24,7 @@ _FAR = 1e6  # the slack of a comparison whose sides have opposite signs
 
 class Judge:
     def __init__(self, prover: Prover, problem: Problem) -> None:
-        self._prover, self.problem = prover, problem
+        self.prover, self.problem = prover, problem
         self._ties, self._deep = _MAX_TIES, _MAX_DEEP
         self.example: Point | None = None  # of a point that meets the conditions
 
@@ -81,7 +81,7 @@ class Judge:
         if self._ties >= 0 and all(x.height_bits() < 200 for x in point.values()):
             gap = Node("-", node.args).substitute({name: as_node(x) for name, x in point.items()})
             with suppress(Stuck):
-                cases = self._prover.cases.of(gap, domain_of((), frozenset()))
+                cases = self.prover.cases.of(gap, domain_of((), frozenset()))
                 return bool(cases) and all(is_zero(f) for _, f in cases)
         return False
 

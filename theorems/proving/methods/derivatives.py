@@ -139,7 +139,7 @@ def _end_goals(search: Search, goal: Goal, x: Atom, side: int) -> list[Goal] | N
             end = goal.f if domain.is_empty else limit(goal.f, x, value, side, search.signs(domain))
         except Stuck:
             return None
-        if -1 in domain.seen(end):
+        if domain.doubts(end):
             return None
         goals.append(Goal(end, domain, goal.strict))
     return goals

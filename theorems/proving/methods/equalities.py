@@ -27,7 +27,8 @@ def solution(search: Search, domain: Domain) -> tuple[Atom, Expr] | None:
         form = linear(*choice)
         return choice[1] in domain.integers, len(form[0].key) if form else 10**6
 
-    for f, x in sorted(((f, x) for f in equations for x in sorted(f.variables)), key=awkwardness):
+    choices = [(f, x) for f in equations for x in sorted(f.variables)]
+    for f, x in sorted(choices, key=awkwardness):
         if root := isolate(search, f, x, loose):
             return x, root.value
     return None

@@ -31,7 +31,7 @@ def moves(search: Search, goal: Goal) -> Iterator[Move]:
         for direction, bound, name in _bounds(search, term, domain):
             gap = single(term) - bound
             weaker = f - coefficient * gap
-            if direction == side and -1 not in domain.seen(weaker):
+            if direction == side and not domain.doubts(weaker):
                 form = rewrite(goal, goal.about(weaker), f"as {{}} ({name})", at_least(gap * side))
                 yield form.as_move(search, 0.4)
 
@@ -43,9 +43,9 @@ def _bounds(search: Search, term: Monomial, domain: Domain) -> Iterator[tuple[in
         t = log(y, search.signs(domain))
         yield 1, t + 1, "exp lies above its tangent"
         a = term.powers[0][1]
-        if term.powers[0][0].kind != "e" and search.sign(a, domain):
-            if side := search.sign(a * (a - 1), domain, strict=False):
-                yield side, a * (exp(quotient(t, a)) - 1) + 1, "Bernoulli's inequality"
+        is_power = term.powers[0][0].kind != "e" and search.sign(a, domain)
+        if is_power and (side := search.sign(a * (a - 1), domain, strict=False)):
+            yield side, a * (exp(quotient(t, a)) - 1) + 1, "Bernoulli's inequality"
     elif y.lone and y.lone.kind == "log":
         yield -1, y.lone.arg - 1, "log lies below its tangent"
         yield 1, ONE - whole_power(y.lone.arg, -1), "log lies below its tangent"

@@ -114,9 +114,7 @@ def _signed(f: Expr, domain: Domain) -> Product:
 def _is_impossible(clauses: list[Clause], domain: Domain) -> bool:
     products = {f: _signed(f, domain) for clause in clauses for f, _ in clause}
     used = [g for _, parts in products.values() for g in parts]
-    radicands = [
-        b.arg for g in used for b, e in g.powers if b.kind == "base" and e.number is not None
-    ]
+    radicands = [b.arg for g in used for b, e in g.powers if b.kind == "base" and e.constant]
     ring = Ring(used + radicands)
     if len(ring.generators) > _MAX_GENERATORS:
         return False
