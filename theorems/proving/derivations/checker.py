@@ -96,7 +96,7 @@ def _entry(step: Step, ledger: Ledger) -> dict[str, Any]:
     fact = ledger.latest
     integers = {stem(name) for name in fact.integers} if fact else set()
     text, latex = wording(step, integers=integers, matrices=ledger.scope.has_matrices)
-    kind = kind_of(step, fact and fact.statement, matrices=bool(fact and ledger.has_matrices(fact)))
+    kind = kind_of(step, fact.statement if fact else None, matrices=bool(fact and ledger.has_matrices(fact)))
     return {
         "kind": kind,
         "status": status,

@@ -64,7 +64,10 @@ class Solver:
 
     def __init__(self) -> None:
         self._context = z3.Context()
-        self._tactic = z3.Tactic("qfnra-nlsat", self._context)
+        # The stock "qfnra-nlsat" can corrupt memory when a limit interrupts its preprocessing.
+        tidy = z3.With(z3.Tactic("simplify", self._context), elim_and=True)
+        stages = (tidy, "propagate-values", "solve-eqs", tidy, "tseitin-cnf-core", "nlsat")
+        self._tactic = z3.Then(*stages, ctx=self._context)
         self._answers: dict[tuple[str, int], bool | None] = {}
 
     def satisfiable(self, formulas: Iterable[Formula], work: int) -> bool | None:
