@@ -30,19 +30,19 @@ def free_entries(edges: Iterable[tuple[int, int]], p: int) -> Indices | None:
     return np.array(sorted(pairs)).T
 
 
-def fit_graph(S: Array, entries: Indices, *, singular: bool) -> tuple[Array, float]:
-    """The minimiser and its log-determinant, or NaN. It can be missing only if S is `singular`."""
+def fit_graph(S: Array, entries: Indices, *, singular: bool) -> Array:
+    """The minimiser, or NaN. It can be missing only if S is `singular`."""
     spreads = np.sqrt(np.diag(S))
     units = np.outer(spreads, spreads)
     T = _newton(S / units, *entries) if spreads.all() else None
     if T is not None:
-        return T / units, float(np.linalg.slogdet(T)[1] - 2 * np.log(spreads).sum())
+        return T / units
     if not singular:
         raise InputError(
             "the estimate exists, but neighbours in the graph are so nearly collinear that its"
             f" condition number passes the limit of {_WORST_CONDITION:.0e}; drop one of them"
         )
-    return np.full(S.shape, np.nan), np.nan
+    return np.full(S.shape, np.nan)
 
 
 def _newton(S: Array, i: Indices, j: Indices) -> Array | None:

@@ -107,16 +107,15 @@ def _back_substitute(L: Array, y: Array) -> None:
 
 
 @compiled(error_model="numpy")
-def invert_each(grams: Array, inverses: Array, conditions: Array, log_determinants: Array) -> None:
-    """Invert a batch, overwriting it. Where the condition of `factor` is infinite, none is made."""
+def invert_each(grams: Array, inverses: Array, conditions: Array) -> None:
+    """`factor` a batch, and put the inverse of each L that exists in `inverses`, which are 0."""
     p = grams.shape[1]
     work, integers = np.empty((2, p)), np.empty(3, np.int32)
     for k in range(len(grams)):
         conditions[k] = factor(grams[k], p, work, integers)
         for j in range(p if conditions[k] < np.inf else 0):
             inverses[k, j, j] = 1.0
-            solve(grams[k], inverses[k, j])
-            log_determinants[k] += 2 * np.log(grams[k, j, j])
+            _back_substitute(grams[k], inverses[k, j, : j + 1])
 
 
 @compiled(error_model="numpy")

@@ -17,6 +17,7 @@ MAX_VARIABLES = 5000
 @dataclass(frozen=True)
 class PrecisionFit:
     precision: Array  # (..., p, p); NaN where no estimate exists
+    root: Array  # (..., p, p); precision = root root'. It whitens nearly collinear data too.
     exists: NDArray[np.bool_]  # (...)
     covariance: Array  # (..., p, p), of the sample, with divisor n
     rank: Indices  # (...), of `covariance`
@@ -58,21 +59,24 @@ def precision_mle(
     batch, (n, p) = X.shape[:-2], X.shape[-2:]
     entries = None if edges is None else free_entries(edges, p)
     X, S = X.reshape(-1, n, p), covariance.reshape(-1, p, p)
-    T, direction, rank = np.zeros(S.shape), np.zeros((len(S), p)), np.full(len(S), p)
-    conditions, log_determinants, deviance = np.zeros((3, len(S)))
-    invert_each(S.copy(), T, conditions, log_determinants)
+    L, direction, rank = np.zeros(S.shape), np.zeros((len(S), p)), np.full(len(S), p)
+    conditions, deviance = np.zeros((2, len(S)))
+    invert_each(S.copy(), L, conditions)  # the precision is L'L
     # The observations are rounded in proportion to their mean, which S does not show.
     spreads = np.sqrt(np.diagonal(S, axis1=1, axis2=2))
     offset = (np.abs(mean).reshape(-1, p) > 1e9 * spreads).any(axis=1)
     for k in np.flatnonzero(offset | ~(conditions < 1e5)).tolist():
-        T[k], log_determinants[k], rank[k], direction[k] = _by_qr(X[k], centre)
+        L[k], rank[k], direction[k] = _by_qr(X[k], centre)
+    T = L.mT @ L
     if entries is not None:
         for k in range(len(S)):
-            T[k], log_determinant = fit_graph(S[k], entries, singular=rank[k] < p)
-            deviance[k] = -n * (log_determinant + log_determinants[k])
+            T[k], free = fit_graph(S[k], entries, singular=rank[k] < p), np.abs(np.diag(L[k]))
+            L[k] = T[k] if np.isnan(T[k, 0, 0]) else np.linalg.cholesky(T[k], upper=True)
+            deviance[k] = 2 * n * np.log(free / np.diag(L[k])).sum() if rank[k] == p else np.inf
     exists = ~np.isnan(T[:, 0, 0])
     return PrecisionFit(
-        precision=((T + T.mT) / 2).reshape(*batch, p, p),
+        precision=T.reshape(*batch, p, p),
+        root=L.mT.reshape(*batch, p, p),
         exists=exists.reshape(batch)[()],
         covariance=covariance,
         rank=rank.reshape(batch)[()],
@@ -81,8 +85,8 @@ def precision_mle(
     )
 
 
-def _by_qr(X: Array, centre: bool) -> tuple[Array, float, int, Array]:
-    """The inverse, log-determinant, rank and a null vector of the covariance, never forming it."""
+def _by_qr(X: Array, centre: bool) -> tuple[Array, int, Array]:
+    """A triangular root of its inverse, the rank and a null vector of the covariance."""
     (n, p), extra = X.shape, int(centre)
     columns = columns_of(np.column_stack([np.ones((n, extra)), X]))
     if len(columns.dependent):
@@ -90,10 +94,9 @@ def _by_qr(X: Array, centre: bool) -> tuple[Array, float, int, Array]:
         null[columns.basic], null[columns.dependent[-1]] = -columns.combinations[:, -1], 1
         direction = (null / columns.scale)[extra:]
         direction /= np.hypot.reduce(direction, initial=0)
-        return np.full((p, p), np.nan), -np.inf, columns.rank - extra, direction
+        return np.full((p, p), np.nan), columns.rank - extra, direction
     # A column of ones centres the others: S is a Schur complement of the Gram matrix.
     root = np.empty((p + extra, p + extra))
     root[columns.basic] = columns.inverse
     root = (root / columns.scale[:, None])[extra:]
-    volume = np.log(np.abs(np.diag(columns.R))).sum() + np.log(columns.scale).sum()
-    return n * root @ root.T, 2 * volume - (p + extra) * np.log(n), p, np.zeros(p)
+    return np.sqrt(n) * np.asarray(np.linalg.qr(root.T, mode="r")), p, np.zeros(p)

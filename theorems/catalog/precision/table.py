@@ -31,7 +31,7 @@ def fitted(data: Table) -> PrecisionFit:
     "rise == exists*t - log(1 + t)",
     data=DATA,
     t=(-0.9, 100),
-    rounding="1e-14*(10 + abs(t))*condition",
+    rounding="1e-14*(10 + abs(t))*terms",
     near_misses={"a steeper slope": "(exists + 0.01)*t - log(1 + t)", "flat": "exists*t"},
     derivation=[
         steps.Let({"S": "p x p symmetric", "T": "p x p positive", "v": "vector p"}),
@@ -54,21 +54,18 @@ def fit(rng: Generator, data: Table, t: float) -> dict[str, float]:
     and the direction is random. If none does, the direction is one in which the data do not vary.
     """
     estimate, X = fitted(data), data.values
-    if estimate.exists:
-        v = estimate.precision @ (X - X.mean(axis=0)).T @ rng.standard_normal(len(X))
-        units = np.sqrt(np.diag(estimate.precision))
-        T = estimate.precision / np.outer(units, units)
-    else:
-        v, spreads = estimate.direction, np.sqrt(np.diag(estimate.covariance))
-        units, T = 1 / np.where(spreads > 0, spreads, 1), np.eye(len(v))
-    v = v / units
-    v /= np.sqrt(np.abs(v @ np.linalg.lstsq(T, v, rcond=0)[0]))
-    growth = np.linalg.slogdet(T + t * np.outer(v, v))[1] - np.linalg.slogdet(T)[1]
-    return {
-        "rise": t * np.var((X - X[0]) @ (v * units)) - growth,
-        "exists": int(estimate.exists),
-        "condition": np.linalg.cond(T),
-    }
+    # Work in coordinates where the matrix is the identity: its own entries may cancel.
+    root = estimate.root
+    if not estimate.exists:
+        root = estimate.direction[:, None] / ((np.abs(X) @ np.abs(estimate.direction)).max() or 1)
+    white = (X - X.mean(axis=0)) @ root
+    v, identity = rng.standard_normal(root.shape[1]), np.eye(root.shape[1])
+    before, after = (
+        numerics.estimators.precision_loss(white.T @ white / len(X), T)
+        for T in (identity, identity + t * np.outer(v, v) / (v @ v))
+    )
+    terms = len(v) + (np.abs(X) @ np.abs(root)).max()
+    return {"rise": after - before, "exists": int(estimate.exists), "terms": terms}
 
 
 @exhibit(data=DATA)
