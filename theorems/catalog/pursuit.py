@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,7 +26,15 @@ if TYPE_CHECKING:
 
 TERMS = 4
 MAX_ROWS, MAX_COLUMNS = 20_000, 100
-DATA = Datasets(eeg=lambda: Table("EEG trace", ("1", "2", "3", "4"), samples.eeg(), response="1"))
+
+
+@cache  # the same table each time, so that it is cross-validated once
+def eeg() -> Table:
+    names = tuple(f"channel {k}" for k in (1, 2, 3, 4))
+    return Table("EEG trace", names, samples.eeg(), response=names[0])
+
+
+DATA = Datasets(eeg=eeg)
 
 
 def gaussian_space(rng: np.random.Generator, d: int) -> tuple[Array, Array, Array]:
@@ -212,7 +220,7 @@ def two_terms(data: Table) -> list[Listing | Figure]:
         ]
     return [
         Listing(
-            f"Two ridge functions for column {data.response} of {data.name}",
+            f"Two ridge functions for {data.response} ({data.name})",
             f"Eight-fold cross-validation chooses {chosen} parameters a term. With 1, the fit is "
             "linear; with 2 or 3, a term is a polynomial; with more, a cubic spline.",
             ["parameters", "residual sum of squares", "the same, held out"],

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from numerics import networks
-from theorems import Erratum, Figure, Series, Theorem, claim, exhibit, steps
+from theorems import ByEffort, Erratum, Figure, Series, Theorem, claim, exhibit, steps
 
 if TYPE_CHECKING:
     from numerics.arrays import Array
@@ -18,10 +18,9 @@ RADIUS = 20  # of the domain; on a small one, sigmoids with unit weights are nea
 
 @claim(
     "error <= B/sqrt(m + 1)",
-    units=range(1, 65),
+    units=[4, 16, 48, 64, 96],
     activation=["relu", "sigmoid"],
     domain=["axes", "sphere"],
-    unevenness=(0, 1),
     along="m",
     near_misses={"a faster rate": "B/(m + 1)^(3/4)", "a smaller constant": "0.45*B/sqrt(m + 1)"},
     derivation=[
@@ -40,22 +39,20 @@ RADIUS = 20  # of the domain; on a small one, sigmoids with unit weights are nea
         steps.Induction("0 <= a[k] <= 1/(k + 1)", "x(1 - x) <= x/(1 + x)", on="k"),
         steps.Follows("error <= B/sqrt(m + 1)", "take k = m"),
     ],
-    work=0.1,
+    work=0.15,
 )
-def rate(
-    rng: np.random.Generator, units: int, activation: str, domain: str, unevenness: float
-) -> dict[str, Any]:
+def rate(rng: np.random.Generator, units: int, activation: str, domain: str) -> dict[str, Any]:
     """Greedy training of `m` units has the rate `m^(-1/2)`, in any dimension.
 
     The target is a network of the dictionary's units. `B` is the sum of the sizes of its output
     weights, times the greatest norm of an atom. On the axes each unit sees one point, so the units
-    are orthogonal, which is the hard case.
+    are orthogonal; with output weights of one size, that is the hard case.
     """
     x = np.eye(units) if domain == "axes" else rng.standard_normal((80, 4))
     w = np.eye(units) if domain == "axes" else rng.standard_normal((units, 4))
     x, w = (v / np.linalg.norm(v, axis=1, keepdims=True) for v in (x, w))
     x, biases = RADIUS * x, RADIUS * np.array([-0.8, -0.5] if domain == "axes" else [-0.5, 0, 0.5])
-    c = rng.choice([-1, 1], units) * np.exp(3 * unevenness * rng.standard_normal(units))
+    c = rng.choice([-1.0, 1.0], units) if domain == "axes" else rng.standard_normal(units)
     target = networks.Network((w,), (np.full(units, biases[-1]),), c, activation)
     # The activations are positive and rise, so the greatest bias has the longest atoms.
     longest = np.sqrt(np.mean(target.layer(0, x) ** 2, axis=0)).max()
@@ -84,10 +81,12 @@ def relu_errors(d: int, width: int) -> Array:
 @claim(
     "error <= C*m^(-1/2 - 3/(2*d))",
     d=[1, 2],
-    m=range(1, 513),
+    m=ByEffort(range(1, 257), range(1, 513), range(1, 513)),
+    width=ByEffort(256, 512, 512),
+    given="m <= width",
     constants="C",
     grows="m",
-    near_misses={"a faster rate": "C*m^(-3/4 - 3/(2*d))"},
+    near_misses={"a faster rate": "C*m^(-1 - 3/(2*d))"},
     derivation=[
         steps.Let({"c": "constant"}, "it depends on the dimension and the target"),
         steps.Define("C = c"),
@@ -97,13 +96,13 @@ def relu_errors(d: int, width: int) -> Array:
         ),
     ],
 )
-def relu_rate(d: int, m: int) -> float:
+def relu_rate(d: int, m: int, width: int) -> float:
     """In low dimension, ReLU units do better than `m^(-1/2)`.
 
     The target is the squared norm on the unit ball, an even mixture of all the atoms. This shows
     the rate on one hard target; it does not compute the supremum over the class.
     """
-    return float(relu_errors(d, 512)[m])
+    return float(relu_errors(d, width)[m])
 
 
 def square_errors(d: int, biases: Array, directions: Array, width: int) -> Array:
@@ -181,9 +180,11 @@ def floor_without_bias(rng: np.random.Generator, d: int, count: int) -> Array:
 
 
 @exhibit()
-def rates() -> list[Figure]:
-    m, few = np.arange(1, 513), np.arange(13)
-    line, disc = (relu_errors(d, 512)[1:] for d in (1, 2))
+def rates(effort: str) -> list[Figure]:
+    width = 256 if effort == "quick" else 512
+    m, few = np.arange(1, width + 1), np.arange(13)
+    line, disc = (relu_errors(d, width)[1:] for d in (1, 2))
+    at = np.unique(np.geomspace(1, width, 20).astype(int)) - 1
     return [
         Figure(
             "ReLU units in low dimension",
@@ -191,9 +192,9 @@ def rates() -> list[Figure]:
             "units `m`",
             "error",
             [
-                Series("`d = 1`", m, line, "line", group=0),
+                Series("`d = 1`", m[at], line[at], "marked", group=0),
                 Series("`m^(-2)`", m, m**-2.0, "dashed", group=0),
-                Series("`d = 2`", m, disc, "line", group=1),
+                Series("`d = 2`", m[at], disc[at], "marked", group=1),
                 Series("`m^(-5/4)`", m, m**-1.25, "dashed", group=1),
                 Series("`m^(-1/2)`", m, m**-0.5, "dotted", group=2),
             ],

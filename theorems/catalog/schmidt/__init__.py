@@ -43,6 +43,7 @@ THEOREM = Theorem(
     ],
     remarks=[
         r"Where $s_m = s_{m+1}$ the best sum is not unique. Its error is.",
+        "On generated matrices, errors and singular values are in units of the matrix's norm.",
         "The theorem belongs to two variables. With three, greedy steps need not be optimal.",
         "The real data are an EEG trace and an elevation map, from matplotlib's samples.",
     ],

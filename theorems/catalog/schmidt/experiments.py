@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from numerics.arrays import Array
     from numerics.bilinear import Expansion
 
-# `size` is the norm of the matrix. Past its rank, both sides of a claim are rounding of that size.
-ROUNDING = "1e-12*size"
-
 
 def partial_sum(f: Array, expansion: Expansion, m: int) -> dict[str, float]:
     """The error of the first m terms, entry by entry, and what the singular values say of it."""

@@ -10,7 +10,7 @@ from numerics import bilinear
 from theorems import Bracket, claim
 
 from .derivation import ERROR, GREEDY, OPTIMAL
-from .experiments import ROUNDING, best_rival, partial_sum, stretch
+from .experiments import best_rival, partial_sum, stretch
 
 if TYPE_CHECKING:
     from numerics.arrays import Array
@@ -43,10 +43,15 @@ def generate(
     return np.asarray(scale * u * s @ v.T)
 
 
+def shares(measured: dict[str, float]) -> dict[str, float]:
+    """In units of the matrix's norm, so that gaps compare across forty orders of scale."""
+    return {name: value / measured["size"] for name, value in measured.items() if name != "size"}
+
+
 @claim(
     "rival >= error",
     **MATRICES,
-    rounding=ROUNDING,
+    rounding=1e-12,
     near_misses={
         "rivals lose by a millionth": "1.000001*error",
         "rivals need one term more": "sqrt(error^2 + s_last^2)",
@@ -71,16 +76,14 @@ def optimal(
     """
     f = generate(rng, rows, columns, spectrum, decay, scale)
     expansion = bilinear.schmidt(f, m + 1)
-    return partial_sum(f, expansion, m) | {
-        "rival": best_rival(f, expansion, m, rng),
-        "s_last": expansion.singular_values[m - 1],
-    }
+    rival, s_last = best_rival(f, expansion, m, rng), expansion.singular_values[m - 1]
+    return shares(partial_sum(f, expansion, m) | {"rival": rival, "s_last": s_last})
 
 
 @claim(
     "error == tail",
     **MATRICES,
-    rounding=ROUNDING,
+    rounding=1e-12,
     near_misses={"the operator norm's error": "s_next", "a millionth less": "0.999999*tail"},
     derivation=ERROR,
     plot="m",
@@ -100,13 +103,13 @@ def error(
     which is the expansion itself.
     """
     f = generate(rng, rows, columns, spectrum, decay, scale)
-    return partial_sum(f, bilinear.schmidt(f, m + 1), m)
+    return shares(partial_sum(f, bilinear.schmidt(f, m + 1), m))
 
 
 @claim(
     "residual == tail",
     **MATRICES,
-    rounding=ROUNDING,
+    rounding=1e-12,
     near_misses={"a step ahead": "sqrt(max(tail^2 - s_next^2, 0))", "a loss": "1.000001*tail"},
     derivation=GREEDY,
     work=0.3,
@@ -127,7 +130,7 @@ def greedy(
     """
     f = generate(rng, rows, columns, spectrum, decay, scale)
     residual = bilinear.rank_one_greedy(f, m).residual_norms[m]
-    return partial_sum(f, bilinear.schmidt(f, m + 1), m) | {"residual": residual}
+    return shares(partial_sum(f, bilinear.schmidt(f, m + 1), m) | {"residual": residual})
 
 
 @claim(
@@ -156,8 +159,8 @@ def orthonormal(
 @claim(
     "eigenvalue == s^2",
     **MATRICES,
-    rounding="1e-12*size^2",
-    near_misses={"not squared": "s*size", "a millionth more": "1.000001*s^2"},
+    rounding=1e-12,
+    near_misses={"not squared": "s", "a millionth more": "1.000001*s^2"},
     work=0.3,
     plot="m",
 )
@@ -176,15 +179,12 @@ def eigenfunctions(
     """
     f = generate(rng, rows, columns, spectrum, decay, scale)
     expansion, ends = bilinear.schmidt(f, m), []
+    size = expansion.errors[0]
     for J, u in ((f, expansion.left[:, -1]), (f.T, expansion.right[:, -1])):
-        image = J @ (J.T @ u)
+        image = J @ (J.T @ u) / size**2
         defect = np.linalg.norm(image - (u @ image) * u)
         ends += [u @ image - defect, u @ image + defect]
-    return {
-        "eigenvalue": Bracket(min(ends), max(ends)),
-        "s": expansion.singular_values[-1],
-        "size": expansion.errors[0],
-    }
+    return {"eigenvalue": Bracket(min(ends), max(ends)), "s": expansion.singular_values[-1] / size}
 
 
 @claim("residual <= error", angle=(0, 1.5), rounding=1e-12, expect="rejected", work=0.05)

@@ -10,7 +10,7 @@ import numpy as np
 from numerics import bilinear, samples
 from theorems import Bracket, Datasets, Figure, Listing, Series, Table, UsageError, claim, exhibit
 
-from .experiments import ROUNDING, best_rival, partial_sum, stretch
+from .experiments import best_rival, partial_sum, stretch
 
 if TYPE_CHECKING:
     from numerics.arrays import Array
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 TERMS = 12  # or the smaller side of the matrix
 MAX_WORK = 10**10  # rows * columns * the smaller of the two
+# `size` is the norm of the matrix. Past its rank, both sides of a claim are rounding of that size.
+ROUNDING = "1e-12*size"
 
 
 def table(name: str, values: Array) -> Table:
@@ -55,13 +57,14 @@ def partial_sums(data: Table) -> dict[str, Any]:
     along="m",
     rounding=ROUNDING,
     near_misses={"rivals lose by a millionth": "1.000001*error"},
-    work=0.001,
 )
-def data_optimal(rng: np.random.Generator, data: Table) -> dict[str, Any]:
+def data_optimal(data: Table) -> dict[str, Any]:
     """On real data, no rival beats the expansion."""
     f, expansion, counts = expand(data)
-    rivals = [bilinear.norm(f), *(best_rival(f, expansion, m, rng) for m in counts[1:])]
-    return partial_sums(data) | {"rival": np.array(rivals)}
+    rng = np.random.default_rng(0)  # one start for each m, since the matrix may be large
+    rivals = [best_rival(f, expansion, m, rng) for m in counts[1:]]
+    sums = {name: values[1:] for name, values in partial_sums(data).items()}
+    return sums | {"rival": np.array(rivals), "m": np.array(counts[1:])}
 
 
 @claim(
