@@ -181,7 +181,7 @@ def ellipsoid_width(rng: np.random.Generator, n: int, r: float, tilt: float) -> 
     near_misses={"without the anchor at 0": "1/(2*n)"},
 )
 def lipschitz_width(rng: np.random.Generator, n: int, rival: str, tilt: float) -> float:
-    """No `n` dimensions approximate the 1-Lipschitz functions with `f(0) = 0` better than steps.
+    """No `n` dimensions approximate the 1-Lipschitz functions that vanish at 0 better than steps.
 
     On the `n + 1` ends of the steps, one functional annihilates the rival. Its supremum over the
     class, for unit mass, is the rival's exact deviation on those points.
@@ -238,7 +238,7 @@ THEOREM = Theorem(
         r"The norm is uniform, except for the ellipsoid, whose norm is Euclidean and whose "
         r"semi-axes $s_k$ decrease.",
     ],
-    source="Temlyakov, Some mathematical problems related to artificial intelligence (2024), "
+    source="Temlyakov, “Some mathematical problems related to artificial intelligence” (2024), "
     "for the definitions",
     claims=[
         lipschitz,

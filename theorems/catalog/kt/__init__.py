@@ -13,8 +13,8 @@ THEOREM = Theorem(
         r"less its mean on a sample of size $m$. Let $J$ be the least $j$ with "
         r"$\varepsilon_{2^j} \le \eta/(8M)$, and "
         r"$S_J = \sum_{j=1}^{J} 2^{(j+1)/2} \varepsilon_{2^{j-1}}$. Then "
-        r"$P(\sup_{f \in W} |L_z(f)| \ge \eta) \le "
-        r"4\exp(-m\eta^2/(8M^4)) + 9\exp(-m\eta^2/(128 M^2 S_J^2))$."
+        r"$$P(\sup_{f \in W} |L_z(f)| \ge \eta) \le "
+        r"4\exp(-m\eta^2/(8M^4)) + 9\exp(-m\eta^2/(128 M^2 S_J^2)).$$"
     ),
     hypotheses=[
         r"The pairs $(x_i, y_i)$ are independent, with one law $\rho$.",
@@ -22,8 +22,8 @@ THEOREM = Theorem(
         r"$\varepsilon_n$ are the entropy numbers of $W$ in the uniform norm.",
         r"$J \ge 1$ and $m\eta^2 \ge 480 M^2 S_J^2$.",
     ],
-    source="Konyagin and Temlyakov (2004), as stated in Temlyakov, Some mathematical problems "
-    "related to artificial intelligence (2024). The explicit constants are derived here, without "
+    source="Konyagin and Temlyakov (2004), as stated in Temlyakov, “Some mathematical problems "
+    "related to artificial intelligence” (2024). The explicit constants are derived here, without "
     "the paper.",
     claims=[
         tail,

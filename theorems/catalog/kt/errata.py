@@ -15,7 +15,7 @@ SHRINKING: dict[str, Any] = {
     "accuracy": [0.5, 2.0],
     "M": 2,
     "where": "eta = accuracy/n",
-    "given": "J >= 1",
+    "given": "J_min >= 1",
 }
 NO_LEVELS: dict[str, Any] = {
     "W": DIVERGENT,
@@ -23,7 +23,7 @@ NO_LEVELS: dict[str, Any] = {
     "z": (3, 100),
     "M": (0.1, 10),
     "where": ["eta = M^2*sqrt(z/m)", "radius = eta/(8*M)"],
-    "given": "J <= 0",
+    "given": "J_max == 0",
     "rounding": "0",
     "work": 0.1,
     "plot": "z",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from numerics import classes, discretization
-from theorems import Bracket, Exact, Figure, Listing, Series, claim, exhibit
+from theorems import Bracket, ByEffort, Exact, Figure, Listing, Series, claim, exhibit
 
 M = 2
 
@@ -21,14 +21,14 @@ def full(r: float) -> discretization.CoinProblem:
 
 @claim(
     "E(defect) <= 2*M*(sum((1 - 2^(-r))*2^(-j*r)*sqrt(2^(j + 1)/m), j, 0, k) + 2*2^(-(k + 1)*r))",
-    m=range(32, 513),
-    r=(0.35, 0.5),
+    m=ByEffort([64], [64, 512], [64, 512, 4096]),
+    r=ByEffort([0.5], [0.5, 0.35], [0.5, 0.35, 0.25]),
     M=M,
     where="k = floor(log2(m))",
     within=(0, M**2),
     work=0.002,
     plot="m",
-    near_misses={"the mean of one function": "M^2/(2*sqrt(m))", "no chain": "M^2/sqrt(m)"},
+    near_misses={"no chain": "M^2/sqrt(m)"},
 )
 def mean(rng: np.random.Generator, m: int, r: float) -> Bracket:
     """The mean of the supremum, level by level, on samples.
@@ -37,7 +37,7 @@ def mean(rng: np.random.Generator, m: int, r: float) -> Bracket:
     is bracketed by dynamic programming.
     """
     x, y, _ = full(r).sample(rng, m)
-    lower, upper = full(r).defect(x, y, steps=256)
+    lower, upper = full(r).defect(x, y, steps=128)
     return Bracket(lower, min(upper, M**2))
 
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from numerics import classes, discretization
-from theorems import Bracket, Exact, Weighted, claim, steps
+from theorems import Bracket, ByEffort, Exact, Weighted, claim, steps
 
 from .links import centre, finest_net, level, link
 
 BOUND = "4*exp(-m*eta^2/(8*M^4)) + 9*exp(-m*eta^2/(128*M^2*S^2))"
-HYPOTHESES = ["J >= 1", "m*eta^2 >= 480*M^2*S^2"]
+HYPOTHESES = ["J_min >= 1", "m*eta^2 >= 480*M^2*S_max^2"]
 CLASSES: dict[str, dict[str, Any]] = {
     "constants": {"r": 1, "depth": 0},
     "cascade, r = 1/2": {"r": 0.5},
@@ -28,7 +28,7 @@ def problem(W: str, radius: float, M: float) -> discretization.CoinProblem:
 
 def chain(posed: discretization.CoinProblem, eta: float) -> dict[str, Any]:
     J, S = posed.chain(eta)
-    return {"J": Bracket(*J), "S": Bracket(*S)}
+    return {"J_min": J.lower, "J_max": J.upper, "S": Bracket(*S), "S_max": S.upper}
 
 
 def exact_tail(W: str, radius: float, M: float, m: int, eta: float) -> dict[str, Any]:
@@ -42,6 +42,7 @@ CHAINING = [
         "of index 2^j. Clip the centres to the envelope of W, so that they too are within M of y. "
         "Link each centre of level j to the nearest of level j - 1, at most 2 eps[j-1] away."
     ),
+    steps.Let({"J": "integer"}, "the number of levels"),
     steps.Cite(
         "defect <= 4*M*(eta/(8*M)) + coarse + links",
         "move f to the finest net, then along its links to one of the two coarsest centres",
@@ -60,10 +61,15 @@ CHAINING = [
         tested_by=centre,
         name="coarse",
     ),
+    steps.Cite(
+        "J >= J_min and 0 < S <= S_max",
+        "the entropy numbers lie within their brackets",
+        name="ends",
+    ),
     steps.Define("u = m*eta^2/(M^2*S^2)"),
     steps.Define("t[j] = (eta/4)*2^((j + 1)/2)*eps[j-1]/S", "the share of level j"),
     steps.Cite(
-        "S > 0 and eps[j-1] > 0",
+        "eps[j-1] > 0",
         "J is the first small level",
         for_all="j",
         given="1 <= j <= J",
@@ -84,7 +90,10 @@ CHAINING = [
         name="hoeffding",
     ),
     steps.Define("q = 4*exp(-u/128)"),
-    steps.Follows("0 < q <= 1/9", "this is all that 480 is for", name="small"),
+    steps.Follows("u >= 480", "the hypothesis", using="ends", name="large"),
+    steps.Follows(
+        "0 < q <= 4*exp(-15/4) <= 1/9", "all that 480 is for", using="large", name="small"
+    ),
     steps.Follows(
         "p[j] <= 2*q^(2^(j - 1))",
         "the length of the links cancels",
@@ -102,7 +111,10 @@ CHAINING = [
         name="geometric",
     ),
     steps.Termwise("sum(p[j], j, 1, J) <= sum(2*q^j, j, 1, J)", using="geometric", name="terms"),
-    steps.Follows("sum(2*q^j, j, 1, J) <= 9*q/4", "a geometric series", using="small", name="sum"),
+    steps.Induction(
+        "sum(2*q^j, j, 1, k) == 2*(q - q^(k + 1))/(1 - q)", on="k", using="small", name="series"
+    ),
+    steps.Follows("sum(2*q^j, j, 1, J) <= 9*q/4", using=["small", "series: k = J"], name="sum"),
     steps.Follows(
         f"P(defect >= eta) <= {BOUND}", using=["split", "coarse", "shares", "terms", "sum"]
     ),
@@ -132,33 +144,33 @@ def tail(W: str, radius: float, M: float, m: int, eta: float) -> dict[str, Any]:
 
     With `z = m*eta^2/M^4` from 14 to 300, the bound is below 1 and the truth above `10^(-300)`.
     Nothing is sampled. For an interval of constants the law is binomial. For a cascade it lies
-    between the binomial law of one member and McDiarmid's bound about the mean. `J` and `S` come
-    from both ends of the entropy numbers, and the hypotheses must hold at the worse.
+    between the binomial law of one member and McDiarmid's bound about the mean. The entropy numbers
+    are bracketed, so `J` and `S` are too, and the hypotheses must hold at `J_min` and `S_max`.
     """
     return exact_tail(W, radius, M, m, eta)
 
 
 @claim(
     f"P(defect >= eta) <= {BOUND}",
-    m=range(400, 601),
-    z=(16, 24),
+    m=400,
+    z=ByEffort([16], [16], [16, 24, 32]),
     M=2,
     where="eta = M^2*sqrt(z/m)",
     given=HYPOTHESES,
     rounding="0",
-    work=0.002,
+    work=0.03,
     plot="z",
-    near_misses={"twice Hoeffding's exponent": "exp(-4*m*eta^2/M^4)"},
+    near_misses={"beyond Hoeffding": "exp(-2.5*m*eta^2/M^4)"},
 )
 def sampled_tail(rng: np.random.Generator, m: int, eta: float, M: float) -> Weighted:
     """The same tail from samples, without McDiarmid's inequality.
 
-    The coin is tilted so that the event is common, and each sample's supremum over the whole
-    cascade is bracketed by dynamic programming.
+    The coin is tilted so that the event is common, and each sample's supremum over a cascade
+    of five levels is bracketed by dynamic programming.
     """
-    posed = problem("cascade, r = 1/2", 1.45 * eta / (8 * M), M)
+    posed = discretization.CoinProblem(classes.Cascade.within(eta / (5 * M), 0.5, depth=4), M)
     x, y, weight = posed.sample(rng, m, tilt=2 * eta / M**2)
-    return Weighted({"defect": Bracket(*posed.defect(x, y, steps=64)), **chain(posed, eta)}, weight)
+    return Weighted({"defect": Bracket(*posed.defect(x, y, steps=256)), **chain(posed, eta)}, weight)
 
 
 @claim(

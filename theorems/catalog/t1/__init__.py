@@ -10,7 +10,7 @@ THEOREM = Theorem(
     statement=(
         r"Let $er_m(W)$ be the infimum, over points $\xi^1, \dots, \xi^m$, of "
         r"$\sup_{f \in W} |\int f^2 d\mu - \frac{1}{m}\sum_j f(\xi^j)^2|$. Then "
-        r"$er_m(W) \le C(M, r, b)\, m^{-r} (\log(m+1))^b$. The same bound holds for the mean error "
+        r"$$er_m(W) \le C(M, r, b)\, m^{-r} (\log(m+1))^b.$$ The same holds for the mean error "
         r"of independent points drawn from $\mu$, with "
         r"$C = M^2/(\log 2)^b + 13M/(1 - 2^{r - 1/2})$ whatever $\mu$ is. With $b = 0$ it fails "
         r"for every $r \ge 1/2$."
@@ -21,8 +21,8 @@ THEOREM = Theorem(
         r"In the uniform norm, $\varepsilon_n(W) \le n^{-r}(\log(n+1))^b$ for all $n \ge 1$.",
         r"$0 < r < 1/2$ and $b \ge 0$.",
     ],
-    source="Temlyakov (2018, 2022), as stated in his Some mathematical problems related to "
-    "artificial intelligence (2024). The constant and the counterexamples are derived here, "
+    source="Temlyakov (2018, 2022), as stated in his “Some mathematical problems related to "
+    "artificial intelligence” (2024). The constant and the counterexamples are derived here, "
     "without the papers, and no novelty is claimed for them.",
     claims=[
         rates.rate,

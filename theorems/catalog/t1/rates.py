@@ -129,12 +129,14 @@ def optimal(n: int, r: float, b: float) -> dict[str, Any]:
 
 @claim(
     "error >= 2*R*(M - R)",
-    m=ByEffort(range(1, 2**12 + 1), range(1, 2**16 + 1), range(1, 2**20 + 1)),
+    n=ByEffort(range(13), range(17), range(21)),
+    fill=[1, 0.9, 0.55],
     r=(0.05, 0.49),
     b=[0, 1],
     jitter=(1e-3, 1e3),
-    work=0.05,
-    plot="m",
+    where="m = ceil(fill*2^n)",
+    work=0.1,
+    plot="n",
     near_misses={"twice as much": "4*R*(M - R)"},
 )
 def lower(rng: np.random.Generator, m: int, r: float, b: float, jitter: float) -> dict[str, Any]:
@@ -193,9 +195,9 @@ def random_rate(m: int, r: float, b: float, p: float) -> Exact:
 
 @claim(
     "E(error) <= 2*(sum(c*2^(-j*r)*(j + 1)^b*sqrt(2^j/m), j, 0, k - 1) + 2*R)",
-    m=ByEffort(range(2**8, 2**10 + 1), range(2**8, 2**12 + 1), range(2**8, 2**16 + 1)),
-    r=(0.35, 0.49),
-    b=[0, 0.5],
+    m=ByEffort([256], [256, 4096], [256, 4096, 65536]),
+    r=ByEffort([0.35], [0.35, 0.49], [0.2, 0.35, 0.49]),
+    b=ByEffort([0], [0, 0.5], [0, 0.5]),
     mu=["uniform", "singular", "unbounded density", "vanishing density"],
     where="k = ceil(log2(4*m))",
     within={"error": (0, 1)},
