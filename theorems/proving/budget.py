@@ -52,11 +52,14 @@ def allowance(units: float) -> Iterator[None]:
     account.left = float("inf")
 
 
-def charge(units: float) -> None:
-    """A unit is roughly the work of evaluating a small formula on an interval."""
+def charge(units: float, deferred: bool = False) -> None:
+    """A unit is roughly the work of evaluating a small formula on an interval.
+
+    A deferred charge is for work already done, whose result is still of use.
+    """
     account = _account.get()
     account.left -= units
-    if account.left < 0:
+    if account.left < 0 and not deferred:
         raise Exhausted
 
 

@@ -5,7 +5,6 @@ The cases cover every point of the domain at which the formula is defined.
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import count
 
 from flint import arb, fmpq
 
@@ -15,11 +14,11 @@ from .arguments import Goal
 from .budget import Stuck, charge
 from .domain import Domain, Fact, at_least
 from .methods.solving import isolate
+from .methods.stirling import Stirling
 from .normal.algebra import (
     ONE,
     PI,
     ZERO,
-    Atom,
     Expr,
     lift,
     linear,
@@ -38,8 +37,7 @@ Case = tuple[Domain, Expr]
 
 _MAX_CASES = 200
 _MAX_UNROLLED = 60
-_MAX_SHIFT = 8
-_HALF = fmpq(1, 2)
+_MAX_CHOSEN = 8
 _DEFINITIONS = {
     "sqrt": "a^(1/2)",
     "log2": "log(a)/log(2)",
@@ -62,8 +60,7 @@ _DEFINITIONS = {
 class Cases:
     def __init__(self, search: Search, names: Collection[str]) -> None:
         self.search = search
-        self._spare = (name for i in count(1) if (name := f"theta_{i}") not in names)
-        self.remainders: dict[Expr, Atom] = {}  # of Stirling's series, by argument
+        self.stirling = Stirling(search, names)
         self._known: dict[tuple[Node, Domain], list[Case]] = {}
 
     def of(self, node: Node, domain: Domain) -> list[Case]:
@@ -175,11 +172,9 @@ class Cases:
             )
         elif op == "binomial":
             yield from self._binomial(node, domain, a, b)
-        elif a.variables and signs(a) > 0:
-            domain, f = self._log_gamma(a, domain)
-            yield domain, exp(f) if op == "gamma" else f
-        elif op == "loggamma" and (a.whole or 0) > 0:
-            yield from self.of(Node("log", (Node("gamma", node.args),)), domain)
+        elif op in ("gamma", "loggamma") and (a.variables or a.whole) and signs(a) > 0:
+            for part, f in self.stirling.log_gamma(a, domain):
+                yield part, exp(f) if op == "gamma" else f
         else:
             yield self._unknown(node, domain)
 
@@ -205,7 +200,7 @@ class Cases:
                     yield at, power(-base, exponent, self.search.signs(part)) * (1 - 2 * odd)
 
     def _binomial(self, node: Node, domain: Domain, n: Expr, k: Expr) -> Iterator[Case]:
-        if k.whole is not None and 0 <= k.whole <= _MAX_SHIFT:
+        if k.whole is not None and 0 <= k.whole <= _MAX_CHOSEN:
             yield domain, product((n - j) * fmpq(1, j + 1) for j in range(k.whole))
         elif all(self.search.sign(f + 1, domain) > 0 for f in (n, k, n - k)):
             top, bottom = node.args
@@ -214,21 +209,6 @@ class Cases:
             )
         else:
             yield self._unknown(node, domain)
-
-    def _log_gamma(self, u: Expr, domain: Domain) -> Case:
-        """Stirling's series, whose remainder is a fraction of the first term that is left out."""
-        signs, steps = self.search.signs(domain), int(u.constant.floor())
-        shifts = [d for d in (steps, steps - 1, steps - 2) if abs(d) <= _MAX_SHIFT]
-        shift = next((d for d in shifts if signs(u - d) > 0), 0)
-        x = u - shift
-        if x not in self.remainders:
-            self.remainders[x] = variable(tree.name(next(self._spare)))
-        theta = lift(self.remainders[x])
-        f = (x - _HALF) * log(x, signs) - x + log(PI * 2, signs) * _HALF
-        f += whole_power(x * 12, -1) - theta * whole_power(x, -3) * fmpq(1, 360)
-        f += total(log(x + j, signs) for j in range(shift))
-        f -= total(log(u + j, signs) for j in range(-shift))
-        return domain.given(at_least(theta), at_least(ONE - theta)), f
 
     def _unrolled(self, node: Node, domain: Domain) -> Iterator[Case]:
         term, index, first, last = node.args

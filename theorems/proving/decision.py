@@ -24,7 +24,6 @@ from .witnesses import Judge
 
 BITS = 128
 _FUELS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13)
-_STIRLING = "loggamma(x) == (x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x) - t/(360*x^3)"
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -156,13 +155,7 @@ class _Decision:
         return self.verdict("inconclusive", reason, write_up(done))
 
     def with_notes(self, found: Argument) -> list[Argument]:
-        notes = []
-        for x, theta in self.prover.cases.remainders.items():
-            values = {"x": to_node(x), "t": theta.node}
-            formula, limits = (
-                parse(text).substitute(values) for text in (_STIRLING, "0 <= t <= 1")
-            )
-            notes.append(Argument(formula, (), "with {}, by Stirling's series", [limits]))
+        notes = self.prover.cases.stirling.notes()
         if self.definitions:
             names = listing([tree.name(name) for name in self.definitions])
             found = Argument(self.typed.statement, (), "on substituting for {}", [names], [found])

@@ -14,6 +14,7 @@ from .arguments import Argument, Goal, Move
 from .budget import Exhausted, Stuck, charge
 from .domain import Domain, at_least
 from .methods import (
+    angles,
     bisection,
     boxes,
     derivatives,
@@ -30,6 +31,7 @@ from .normal.algebra import Atom, Expr
 from .normal.functions import Signs
 
 _ON_THE_CORE = (
+    angles.moves,
     bisection.moves,
     boxes.moves,
     logarithms.moves,

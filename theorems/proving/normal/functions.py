@@ -117,7 +117,8 @@ def _sine(f: Expr) -> Expr:
 
 
 def substitute(f: Expr, values: Mapping[Atom, Expr], signs: Signs) -> Expr:
-    """f at points where it is defined and the variables equal the given values."""
+    """f at points where it is defined and the atoms equal the given values."""
+    changed = frozenset().union(*(base.variables for base in values))
     done: dict[tuple[Atom, Expr], Expr] = {}
 
     def rebuilt(g: Expr) -> Expr:
@@ -125,10 +126,10 @@ def substitute(f: Expr, values: Mapping[Atom, Expr], signs: Signs) -> Expr:
 
     for base, exponent in f.powers:
         charge(1)
-        if not (base.variables | exponent.variables) & values.keys():
+        if not (base.variables | exponent.variables) & changed:
             done[base, exponent] = single(monomial([(base, exponent)]))
             continue
-        if base.kind in ("variable", "e", "pi"):
+        if base in values or base.kind in ("variable", "e", "pi"):
             inner = values.get(base, lift(base))
         else:
             inner = rebuilt(base.arg)

@@ -1,0 +1,74 @@
+"""Factorials by Stirling's series, whose remainder is a fraction of the first term left out."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from itertools import count
+from typing import TYPE_CHECKING
+
+from flint import fmpq, fmpz
+
+from theorems.formulas import parse, tree
+
+from ..arguments import Argument
+from ..budget import Stuck
+from ..domain import Domain, Fact, at_least
+from ..normal.algebra import ONE, PI, Atom, Expr, lift, number, total, variable
+from ..normal.display import to_node
+from ..normal.factoring import whole_power
+from ..normal.functions import log
+
+if TYPE_CHECKING:
+    from ..search import Search
+
+_MAX_SHIFT = 8
+_MAX_EXACT = 1000
+_HALF = fmpq(1, 2)
+_FORMULA = "loggamma(x) == (x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x) - t/(360*x^3)"
+
+
+class Stirling:
+    """Arguments that differ by an integer share one remainder, so that quotients cancel exactly."""
+
+    def __init__(self, search: Search, names: Collection[str]) -> None:
+        self._search = search
+        self._spare = (name for i in count(1) if (name := f"theta_{i}") not in names)
+        self._remainders: dict[Expr, Atom] = {}
+
+    def log_gamma(self, u: Expr, domain: Domain) -> Iterator[tuple[Domain, Expr]]:
+        """For positive u."""
+        signs, steps = self._search.signs(domain), int(u.constant.floor())
+        if abs(steps) > _MAX_EXACT:
+            raise Stuck
+        whole = u - steps
+        if not whole or (
+            steps > 0 and domain.is_whole(u) and self._may_start_at_zero(whole, domain)
+        ):
+            factorial = number(fmpq(fmpz.fac_ui(steps - 1)))
+            yield domain.given(Fact(whole, "==")), log(factorial, signs)
+            if not whole:
+                return
+            domain = domain.given(at_least(whole, True))
+            signs = self._search.signs(domain)
+        shifts = [d for d in (steps, steps - 1, steps - 2) if abs(d) <= _MAX_SHIFT]
+        shift = next((d for d in shifts if signs(u - d) > 0), 0)
+        x = u - shift
+        if x not in self._remainders:
+            self._remainders[x] = variable(tree.name(next(self._spare)))
+        theta = lift(self._remainders[x])
+        f = (x - _HALF) * log(x, signs) - x + log(PI * 2, signs) * _HALF
+        f += whole_power(x * 12, -1) - theta * whole_power(x, -3) * fmpq(1, 360)
+        f += total(log(x + j, signs) for j in range(shift))
+        f -= total(log(u + j, signs) for j in range(-shift))
+        yield domain.given(at_least(theta), at_least(ONE - theta)), f
+
+    def _may_start_at_zero(self, f: Expr, domain: Domain) -> bool:
+        return self._search.sign(f, domain, strict=False) > 0 and not self._search.sign(f, domain)
+
+    def notes(self) -> list[Argument]:
+        notes = []
+        for x, theta in self._remainders.items():
+            values = {"x": to_node(x), "t": theta.node}
+            formula, limits = (parse(text).substitute(values) for text in (_FORMULA, "0 <= t <= 1"))
+            notes.append(Argument(formula, (), "with {}, by Stirling's series", [limits]))
+        return notes
