@@ -3,7 +3,6 @@
 import numpy as np
 
 from numerics.arrays import Array
-from numerics.classes import Ellipsoid
 from numerics.regression import ellipsoid_least_squares, lipschitz_least_squares
 
 from .confidence import critical_level
@@ -48,14 +47,18 @@ def spiked_error(rng: np.random.Generator, m: int) -> float:
 
 
 def sobolev_errors(rng: np.random.Generator, m: int, r: float, draws: int) -> Array:
-    """W is a Sobolev ellipsoid with 47 terms, x is uniform on 48 points, and the target is 0."""
-    ellipsoid = Ellipsoid.sobolev(r, 47, bound=BOUND)
-    basis, errors = ellipsoid.basis(np.arange(48) / 48), []
+    """W is a Sobolev ellipsoid within |f| <= 1/4, x is uniform on 32 points, and the target is 0.
+
+    The basis is sqrt(2) sin(k pi x), for k = 1/2, 3/2, ..., and the semi-axes fall as k^(-r).
+    """
+    k, errors = np.arange(32) + 0.5, []
+    basis = np.sqrt(2) * np.sin(np.pi * np.outer(k / 32, k))
+    semi_axes = BOUND * k**-r / np.sqrt(2 * np.sum(k ** (-2 * r)))
     for size in _batches(draws, basis.size):
-        sample = signed_sample(rng, m, np.zeros((size, 48)))
+        sample = signed_sample(rng, m, np.zeros((size, 32)))
         root = np.sqrt(sample.counts)
         fit = ellipsoid_least_squares(
-            root[..., None] * basis, root * sample.means, semi_axes=ellipsoid.semi_axes
+            root[..., None] * basis, root * sample.means, semi_axes=semi_axes
         )
         errors.append(sample.error(fit.coefficients @ basis.T))
     return np.concatenate(errors)

@@ -21,7 +21,7 @@ def log_two_point_failure(m: ArrayLike, eta: ArrayLike) -> Array:
     k = (np.asarray(m) + 1) // 2  # an even vote is no better than the odd one before it
     exact = special.betainc(k, k, (1 - eta) / 2)
     gaussian = special.log_ndtr(-eta * np.sqrt(2 * k / (1 - eta**2)))
-    return np.where(exact > 1e-290, np.log(np.maximum(exact, 1e-290)), gaussian)
+    return np.asarray(np.where(exact > 1e-290, np.log(np.maximum(exact, 1e-290)), gaussian))
 
 
 def hypercube_failure(m: int, cells: ArrayLike, height: ArrayLike, wrong: ArrayLike) -> Array:

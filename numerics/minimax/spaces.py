@@ -75,9 +75,11 @@ def terms_fit(sample: CellSample, terms: int) -> Array:
         tables.append((whole, lefts))
     cuts, fitted = np.full((len(means), 1), gains.shape[-1] - 1), np.full((len(means), 1), np.nan)
     for whole, lefts in tables[::-1]:
-        k = np.take_along_axis(lefts, cuts[..., None], -1)[..., 0]
-        fitted = np.where(np.isnan(fitted) & (k < 0), whole, fitted).repeat(2, 1)
-        cuts = (np.stack([k, cuts - 1 - k], -1) * (k >= 0)[..., None]).reshape(fitted.shape)
+        left = np.take_along_axis(lefts, cuts[..., None], -1)[..., 0]
+        fitted = np.where(np.isnan(fitted) & (left < 0), whole, fitted).repeat(2, 1)
+        cuts = (np.stack([left, cuts - 1 - left], -1) * (left >= 0)[..., None]).reshape(
+            fitted.shape
+        )
     return np.where(np.isnan(fitted), means, fitted)
 
 

@@ -40,5 +40,5 @@ def nonnegative(value: ArrayLike, name: str) -> float:
     """A single number from 0 to infinity, both included."""
     number = value if isinstance(value, float | int) else real_array(value, name)
     if getattr(number, "ndim", 0) or not number >= 0:
-        raise InputError(f"{name} must be one number, at least 0, got {value}")
+        raise InputError(f"{name} must be one number, at least 0, got {number}")
     return float(number)

@@ -99,7 +99,7 @@ def sampled_excess_risk(rng: np.random.Generator, a: float, size: int) -> Array:
     """
     x = np.sqrt(rng.random(size))
     noise = 2 * x - 1 - np.where(rng.random(size) < x, 1, -1)
-    return (noise + a * x**2) ** 2 - noise**2
+    return np.asarray((noise + a * x**2) ** 2 - noise**2)
 
 
 @claim(

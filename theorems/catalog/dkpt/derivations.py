@@ -1,6 +1,6 @@
 """Where the constants come from. Throughout, u is the scale of the transition."""
 
-from theorems import steps
+from theorems import Claim, steps
 
 CELLS = steps.Cite(
     "m*u^2/2 <= n <= m*u^2",
@@ -51,7 +51,7 @@ def chernoff(log_failure: str, eta: str) -> list[steps.Step]:
     ]
 
 
-def assouad(divergence: object) -> list[steps.Step]:
+def assouad(divergence: Claim) -> list[steps.Step]:
     """Steps to `radius >= 0.12*u`. `divergence` is the claim that tests the bound on KL."""
     return [
         steps.Follows("u > 0"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 import numpy as np
 
 import numerics
@@ -12,6 +14,7 @@ from .rates import rate
 
 ORDERS = {"1/4": 0.25, "1/2": 0.5, "1": 1.0}
 DRAWS = {"quick": 24, "standard": 160, "deep": 1000}
+CURVES: Final = ((11, "dotted"), (15, "dashed"), (19, "line"))  # log2(m), and its style
 
 
 def failure_map(name: str, sizes: list[int], errors: Array) -> Figure:
@@ -42,7 +45,7 @@ def phase_transition(rng: np.random.Generator, effort: str) -> list[Figure]:
         errors = np.sort([rate(rng, m, r, DRAWS[effort]) for m in sizes])
         maps.append(failure_map(name, sizes, errors))
         failure = np.linspace(1, 0, DRAWS[effort], endpoint=False)
-        for k, style in ((11, "dotted"), (15, "dashed"), (19, "line")):
+        for k, style in CURVES:
             label, eta = f"`r = {name}`, `m = 2^{k}`", errors[sizes.index(2**k)]
             u = numerics.minimax.transition_scale(2**k, r)
             raw.append(Series(label, eta, failure, style, group=group))
@@ -150,8 +153,10 @@ def hypothesis_spaces(rng: np.random.Generator, effort: str) -> list[Figure]:
             for target in ("bumps", "halves", "vertex", "centre")
         ]
         worst = np.max(errors, axis=0).T
-        styles = ["marked"] * 4 + ["dotted"] * 2
-        series = [Series(*line) for line in zip(SPACES, [sizes] * 6, worst, styles, strict=True)]
+        series = [
+            Series(space, sizes, means, "dotted" if space.startswith("too") else "marked")
+            for space, means in zip(SPACES, worst, strict=True)
+        ]
         scale = [numerics.minimax.transition_scale(m, r) for m in sizes]
         figures.append(
             Figure(

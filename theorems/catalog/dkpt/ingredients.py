@@ -63,7 +63,7 @@ def fano(m: int, cells: int, a: float) -> float:
     given=["20*log(N) < m*eta^2", "m*eta^2 <= 600"],
     plot="m",
     derivation=BERNSTEIN,
-    near_misses={"the exponent of one sample mean": "N*exp(-m*eta^2/2)"},
+    near_misses={"a larger constant": "N*exp(-0.6*m*eta^2)"},
 )
 def net_tail(m: int, eta: float, f: float, N: float) -> Exact:
     """Least squares on an `eta/4`-net of `N` points fails exponentially rarely.

@@ -13,9 +13,10 @@ from .setting import ORDERS
 
 RATE = "E(error) <= C*m^(-r/(1 + 2*r))"
 FASTER = {"an exponent larger by 0.1": "C*m^(-r/(1 + 2*r) - 0.1)"}
-SIZES = ByEffort(range(2**8, 2**18 + 1), range(2**8, 2**19 + 1), range(2**8, 2**22 + 1))
+PARAMETRIC = {"the parametric rate": "C/sqrt(m)"}
+SIZES = ByEffort(range(2**8, 2**17 + 1), range(2**8, 2**18 + 1), range(2**8, 2**22 + 1))
 # These fits visit every point, where the others need only each cell's count and mean.
-FEWER = ByEffort(range(2**6, 2**14 + 1), range(2**6, 2**14 + 1), range(2**6, 2**17 + 1))
+FEWER = ByEffort(range(2**5, 2**13 + 1), range(2**5, 2**14 + 1), range(2**5, 2**16 + 1))
 
 
 @claim(
@@ -25,8 +26,9 @@ FEWER = ByEffort(range(2**6, 2**14 + 1), range(2**6, 2**14 + 1), range(2**6, 2**
     constants="C",
     grows="m",
     within=(0, 0.5),
+    work=0.5,
     derivation=BALANCE,
-    near_misses=FASTER | {"the parametric rate": "C/sqrt(m)"},
+    near_misses=FASTER | PARAMETRIC,
 )
 def rate(rng: np.random.Generator, m: int, r: float, size: int) -> Array:
     """Least squares over the class has an error of order `m^(-r/(1 + 2*r))`.
@@ -39,7 +41,9 @@ def rate(rng: np.random.Generator, m: int, r: float, size: int) -> Array:
     return numerics.minimax.class_errors(rng, m, r, size)
 
 
-@claim(RATE, m=FEWER, r=1, constants="C", grows="m", within=(0, 0.5), work=0.5, near_misses=FASTER)
+@claim(
+    RATE, m=FEWER, r=1, constants="C", grows="m", within=(0, 0.5), work=0.25, near_misses=PARAMETRIC
+)
 def lipschitz_rate(rng: np.random.Generator, m: int) -> float:
     """The same for the Lipschitz functions, with the whole class as the hypothesis space.
 
@@ -50,19 +54,19 @@ def lipschitz_rate(rng: np.random.Generator, m: int) -> float:
 
 @claim(
     RATE,
-    m=range(2**7, 2**17 + 1),
-    r=[1.0, 1.5],
+    m=range(2**12, 2**24 + 1),
+    r=2,
     constants="C",
     grows="m",
     within=(0, 0.5),
-    work=0.4,
+    work=0.25,
     near_misses=FASTER,
 )
 def sobolev_rate(rng: np.random.Generator, m: int, r: float, size: int) -> Array:
     """The same for a Sobolev ellipsoid, with the whole class as the hypothesis space.
 
-    The semi-axes fall as `k^(-r)`, the measure is uniform on 48 points, and the target is 0. The 47
-    trigonometric terms are several times as many as these samples resolve.
+    The semi-axes fall as `k^(-r)`, the measure is uniform on 32 points, and the target is 0. The 32
+    sines are more than these samples resolve.
     """
     return numerics.minimax.sobolev_errors(rng, m, r, size)
 

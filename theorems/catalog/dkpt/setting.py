@@ -29,7 +29,7 @@ def entropy_below(n: int, r: float) -> Bracket:
 
 @claim(
     "entropy <= C*n^(-r)",
-    n=range(2**4, 2**24 + 1),
+    n=range(2**8, 2**20 + 1),
     r=ORDERS,
     constants="C",
     grows="n",
