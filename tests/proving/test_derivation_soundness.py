@@ -3,12 +3,12 @@
 The prover has such tests of its own, so it is left out here.
 """
 
-import math
 import random
 from collections import Counter
 
 import numpy as np
 import pytest
+from numpy.linalg import norm
 
 from theorems.claims.steps import Follows, Let
 from theorems.formulas import evaluate, parse, to_text
@@ -64,14 +64,15 @@ def holds(statement, values):
 
 
 KINDS = {"M": "", "N": "", "Y": "symmetric", "S": "positive", "Q": "orthonormal", "G": "invertible"}
+equal = np.allclose
 FORMS = [
-    ("{0}*{1} == {1}*{0}", lambda a, b, c: np.allclose(a @ b, b @ a)),
-    ("{0}*{1}*{2} == {2}", lambda a, b, c: np.allclose(a @ b @ c, c)),
-    ("({0}*{1})^T == {1}*{0}", lambda a, b, c: np.allclose((a @ b).T, b @ a)),
-    ("tr({0}*{1}*{2}) == tr({1}*{0}*{2})", lambda a, b, c: math.isclose(np.trace(a @ b @ c), np.trace(b @ a @ c))),
+    ("{0}*{1} == {1}*{0}", lambda a, b, c: equal(a @ b, b @ a)),
+    ("{0}*{1}*{2} == {2}", lambda a, b, c: equal(a @ b @ c, c)),
+    ("({0}*{1})^T == {1}*{0}", lambda a, b, c: equal((a @ b).T, b @ a)),
+    ("tr({0}*{1}*{2}) == tr({1}*{0}*{2})", lambda a, b, c: equal(np.trace((a @ b - b @ a) @ c), 0)),
     ("tr({0}*{1}*{2}) >= 0", lambda a, b, c: np.trace(a @ b @ c) >= -1e-9),
     ("det({0}*{1} + {2}) > 0", lambda a, b, c: np.linalg.det(a @ b + c) > 1e-9),
-    ("norm({0}*{1})^2 == norm({1})^2", lambda a, b, c: math.isclose(np.sum((a @ b) ** 2), np.sum(b**2))),
+    ("norm({0}*{1})^2 == norm({1})^2", lambda a, b, c: equal(norm(a @ b), norm(b))),
 ]  # fmt: skip
 
 
@@ -82,9 +83,21 @@ def matrices(rng):
     A, U = rng.normal(size=(3, 2)), np.linalg.qr(rng.normal(size=(3, 2)))[0]
     v, inv = rng.normal(size=(3, 1)), np.linalg.inv
     return {
-        **{"M": M, "M^T": M.T, "N": N, "Y": Y, "S": S, "S^-1": inv(S), "Q": Q, "Q^T": Q.T},
-        **{"G": G, "G^-1": inv(G), "(A*A^T)": A @ A.T, "(U*U^T)": U @ U.T, "(v*v^T)": v @ v.T},
-        **{"(A*(A^T*A)^-1*A^T)": A @ inv(A.T @ A) @ A.T, "(S + I)^-1": inv(S + np.eye(3))},
+        "M": M,
+        "M^T": M.T,
+        "N": N,
+        "Y": Y,
+        "S": S,
+        "S^-1": inv(S),
+        "Q": Q,
+        "Q^T": Q.T,
+        "G": G,
+        "G^-1": inv(G),
+        "(A*A^T)": A @ A.T,
+        "(U*U^T)": U @ U.T,
+        "(v*v^T)": v @ v.T,
+        "(A*(A^T*A)^-1*A^T)": A @ inv(A.T @ A) @ A.T,
+        "(S + I)^-1": inv(S + np.eye(3)),
     }
 
 

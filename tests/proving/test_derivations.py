@@ -170,6 +170,13 @@ def test_a_step_checked_for_some_values_says_so():
     assert last(Follows("2^n >= n^2", only=["n = 2", "n = 3"])) == "failed"
 
 
+def test_calling_a_measured_name_an_integer_is_a_citation():
+    steps = [Let({"J": "integer"}), Follows("J^2 >= J")]
+    result = check("J^2 >= J", steps)
+    assert [step["status"] for step in result["steps"]] == ["cited", "checked"]
+    assert check("J^2 >= J", steps[1:])["status"] == "broken"
+
+
 def test_a_step_names_its_test():
     @claim("y <= 1", x=(0, 1))
     def bounded(x):
@@ -182,17 +189,19 @@ def test_a_step_names_its_test():
 
 MATRICES = Let(
     {
-        **{"A": "n x p full-rank", "U": "n x p orthonormal", "B": "n x p", "S": "p x p positive"},
-        **{
-            "M": "p x p",
-            "N": "p x p",
-            "x": "vector p",
-            "b": "vector n",
-            "u": "vector p orthonormal",
-        },
+        "A": "n x p full-rank",
+        "U": "n x p orthonormal",
+        "B": "n x p",
+        "S": "p x p positive",
+        "M": "p x p",
+        "N": "p x p",
+        "x": "vector p",
+        "b": "vector n",
+        "u": "vector p orthonormal",
     }
 )
 BINOMIAL = "sum(k^2*binomial(n, k)*t^k*(1 - t)^(n - k), k, 0, n)"
+ERF = "sqrt(pi*t)*erf(y/sqrt(t))/2"
 GAUSSIAN = "integral(exp(-y^2/t), y, -inf, inf)"
 
 
@@ -223,10 +232,14 @@ GAUSSIAN = "integral(exp(-y^2/t), y, -inf, inf)"
         (Follows, "P(X > {}) <= P(X > t)", {}, "1", "0"),
         (Follows, "P({0} > 1/2) == 1", {"given": "{} > 1/2"}, "t", "X"),
         (Follows, "E({0}) == 1/2", {"given": "{} == 1/2"}, "t", "X"),
-        (Integral, GAUSSIAN + " == sqrt({})", {"antiderivative": "sqrt(pi*t)*erf(y/sqrt(t))/2"}, "pi*t", "2*pi*t"),
+        (Integral, GAUSSIAN + " == sqrt({})", {"antiderivative": ERF}, "pi*t", "2*pi*t"),
         (Integral, "integral(y, y, 0, 1) == {}", {"antiderivative": "y^2*{}"}, "1/2", "1"),
-        (Integral, "integral(1/y^2, y, {0}, 2) == 1/{0} - 1/2", {"antiderivative": "-1/y"}, "1", "(-1)"),
-        (Integral, "integral(exp(-{0}*y), y, 0, inf) == 1/{0}", {"antiderivative": "-exp(-{0}*y)/{0}"}, "t", "(-t)"),
+        (Integral, "integral(y^-2, y, {0}, 2) == 1/{0} - 1/2", {"antiderivative": "-1/y"},
+         "1", "(-1)"),
+        (Integral, "integral(exp(-{0}*y), y, 0, inf) == 1/{0}",
+         {"antiderivative": "-exp(-{0}*y)/{0}"}, "t", "(-t)"),
+        (Induction, "factorial(k) >= 2^(k - {})", {"on": "k", "start": "1"}, "1", "0"),
+        (Follows, "exp((2^(r/2))^2) == exp({}^r)", {}, "2", "4"),
         (Minimum, "y - t*log(y)", {"over": "y", "at": "{}", "domain": "y > 0"}, "t", "1"),
         (Minimum, "y^3 - 3*y", {"over": "y", "at": "1", "domain": "y >= {}"}, "-1", "-3"),
         (Minimum, "y + 1/y", {"over": "y", "at": "1", "domain": "y > {}"}, "0", "-1/2"),
@@ -294,11 +307,11 @@ def test_a_fact_about_positive_matrices_serves_only_for_those():
         ([Follows("x + 1")], "a comparison is needed"),
         ([Follows("x(1 - x) <= 1")], "a product is written"),
         ([Define("error = 0")], "error is not a new name"),
-        ([Let({"x": "integer"})], "x is not a new name"),
+        ([Let({"x": "constant"})], "x is not a new name"),
         ([Define("a[k] = a[k-1] + 1")], "defined by itself"),
         ([Cite("y > 0", name="sign"), Follows("y > -1", using="sing")], "did you mean sign"),
         ([Cite("a[k] > 0", for_all="k", name="a"), Follows("1 > 0", using="a: k = x")], "integer"),
-        ([Cite("P(X > t) < 1", for_all="t", name="a"), Follows("1 > 0", using="a: t = X")], "random"),
+        ([Cite("E(t) < 1", for_all="t", name="a"), Follows("1 > 0", using="a: t = X")], "random"),
         ([MATRICES, Follows("A*A == A")], "n x p and n x p do not fit"),
         ([Let({"A": "n x p positive"})], "cannot read the kind"),
         ([Minimum("y^2", over="y", at="1", domain="y^2 >= 1")], "must be an interval"),

@@ -96,7 +96,9 @@ def _entry(step: Step, ledger: Ledger) -> dict[str, Any]:
     fact = ledger.latest
     integers = {stem(name) for name in fact.integers} if fact else set()
     text, latex = wording(step, integers=integers, matrices=ledger.scope.has_matrices)
-    kind = kind_of(step, fact.statement if fact else None, matrices=bool(fact and ledger.has_matrices(fact)))
+    kind = kind_of(
+        step, fact.statement if fact else None, matrices=bool(fact and ledger.has_matrices(fact))
+    )
     return {
         "kind": kind,
         "status": status,
@@ -119,6 +121,8 @@ def _states(fact: Fact, goal: Node, ledger: Ledger, *, anywhere: bool = False) -
     if stated == wanted or (anywhere and set(wanted) <= set(stated)):
         return True
     if goal.op not in tree.RELATIONS or (len(stated) > 1 and not anywhere):
+        return False
+    if not goal.names() - ledger.scope.parameters <= fact.statement.names() and anywhere:
         return False
     try:
         terms = ledger.court([]).situation([]).terms

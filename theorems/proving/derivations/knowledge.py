@@ -53,6 +53,7 @@ class Knowledge:
         self.premises: list[Formula] = []
         self.lemmas: list[Lemma] = []
         self.named: dict[Hashable, Ratio] = {}
+        self._cleared: dict[Hashable, tuple[Ratio, set[int]]] = {}
         self._signs: dict[Ratio, tuple[int, int]] = {}
 
     def unknown(
@@ -111,26 +112,39 @@ class Knowledge:
         return whole and all(self.unknowns[i].integer for i in value.unknowns)
 
     def compare(self, left: Ratio, op: str, right: Ratio = NIL) -> Formula:
-        """A strict comparison also says that the denominator is not zero."""
-        gap = left - right
-        cleared = gap.numerator
-        if op not in ("==", "!=") and gap.denominator != UNIT:
-            constant, factors = gap.denominator.factors()
-            cleared *= Ratio.of(1 if constant > 0 else -1)
-            for factor, power in factors:
-                sign = self.sign(factor)
-                cleared *= (Ratio.of(sign) if sign else factor) ** (2 - power % 2)
-        if cleared:
-            common = Ratio(cleared.top.term_content()).terms[0][0]
-            cleared /= Ratio.monomial(tuple(f for f in common if self.unknowns[f[0]].sign == ">"))
-        outcomes = {COMPARE[op](sign, 0) for sign in self._evident_signs(cleared)}
+        """A strict inequality also says that the denominator is not zero."""
+        key = left, right, op in ("==", "!="), len(self.premises)
+        if key not in self._cleared:
+            gap = left - right if right else left
+            self._cleared[key] = self._clear(gap.numerator if key[2] else gap)
+        cleared, signs = self._cleared[key]
+        outcomes = {COMPARE[op](sign, 0) for sign in signs}
         if len(outcomes) == 1:
             return TRUE if outcomes.pop() else FALSE
-        if self.is_integer(cleared):
+        return versus_zero(cleared, op)
+
+    def _clear(self, gap: Ratio) -> tuple[Ratio, set[int]]:
+        """A polynomial with the sign of `gap`, and the signs that it can have."""
+        cleared = gap.numerator
+        if not cleared:
+            return cleared, {0}
+        constant, factors = gap.denominator.factors()
+        cleared = cleared if constant > 0 else -cleared
+        for factor, power in factors:
+            if not (sign := self.sign(factor)):
+                cleared *= factor ** (2 - power % 2)
+            elif sign < 0 and power % 2:
+                cleared = -cleared
+        common = Ratio(cleared.top.term_content()).terms[0][0]
+        if positive := tuple(each for each in common if self.unknowns[each[0]].sign == ">"):
+            cleared /= Ratio.monomial(positive)
+        signs = self._evident_signs(cleared)
+        if len(signs) > 1 and self.is_integer(cleared):
             # z3 works over the reals here, so it is told of the gaps beside zero.
             gaps = versus_zero(cleared + UNIT, "<="), versus_zero(cleared - UNIT, ">=")
             self.note(cleared, connect("or", versus_zero(cleared, "=="), *gaps))
-        return versus_zero(cleared * Ratio.of(1 / abs(cleared.terms[0][1])), op)
+        leading = abs(cleared.terms[0][1])
+        return cleared if leading == 1 else cleared / Ratio.of(leading), signs
 
     def _evident_signs(self, polynomial: Ratio) -> set[int]:
         """The signs that it can have, judging by its terms alone."""

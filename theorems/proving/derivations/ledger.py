@@ -72,7 +72,10 @@ class Ledger:
 
     def _judge(self, step: steps.Step) -> tuple[str, str]:
         if isinstance(step, steps.Let):
+            described = sorted(step.names.keys() & self.scope.seen)
             self._let(step.names)
+            if described:
+                return "cited", f"the kind of {', '.join(described)} is taken on trust"
             return "checked", "the names are new"
         if isinstance(step, steps.Define):
             return "checked", self._define(step.definition)
@@ -117,8 +120,11 @@ class Ledger:
     def _let(self, names: Mapping[str, str]) -> None:
         scope = self.scope
         for name, description in names.items():
-            self._require_new(name)
-            kind = scope.kinds[name] = Kind.described(description)
+            kind = Kind.described(description)
+            measured = name not in scope.parameters | self.undefined | scope.abbreviations.keys()
+            if not measured or kind.shape or "constant" in kind.words or name not in scope.seen:
+                self._require_new(name)
+            scope.kinds[name] = kind
             scope.integers |= {name} if "integer" in kind.words else set()
             scope.fixed |= {name} if kind.words & {"fixed", "constant"} else set()
             self.steady |= {name} if "constant" in kind.words else set()
@@ -260,7 +266,7 @@ class Ledger:
                 primitive = self.expand(step.antiderivative, [*bound, stem(x)], statement=False)
                 primitive = primitive.substitute({stem(x) + "'": tree.name(x)})
                 rules.integral(court, fact.statement, given, primitive)
-                how = f"the antiderivative {step.antiderivative}, verified"
+                how = f"the antiderivative `{step.antiderivative}`, verified"
             else:
                 court.require(fact.statement, given, cases)
                 how = "for matrices of every size" if self.has_matrices(fact) else "for all values"

@@ -36,6 +36,7 @@ class Powers:
         self._span = Span()
         self._basis: list[tuple[Ratio, Ratio]] = []  # (log, value)
         self._logs: dict[Ratio, Ratio] = {}  # of the unknowns that are exponentials
+        self._roots: dict[int, tuple[int, Ratio]] = {}  # each one's order and radicand
         self._points: dict[str, dict[Ratio, Point]] = {"exp": {}, "log": {}}
 
     def power(self, base: Ratio, exponent: Ratio) -> Ratio:
@@ -50,6 +51,7 @@ class Powers:
             root = known.unknown(("root", rest, n.denominator), [rest], sign=">=")
             defining = known.compare(root**n.denominator, "==", rest)
             known.note(root, implies(self._meets(rest, ">="), defining))
+            self._roots[min(root.unknowns)] = n.denominator, rest
             return scale * root**n.numerator
         sign = ">=" if known.holds(self._meets(rest, ">=")) else ""
         power = known.unknown(("power", rest, exponent), [rest, exponent], sign=sign)
@@ -61,6 +63,23 @@ class Powers:
             inside = connect("and", known.compare(rest, ">"), self.known.defined(exponent))
             known.note(power, implies(inside, usual), level=Level.SIGNS)
         return scale * power
+
+    def reduced(self, value: Ratio) -> Ratio:
+        """With the square of a square root written as its radicand, and so on."""
+        for index in sorted(value.unknowns & self._roots.keys(), reverse=True):
+            order, radicand = self._roots[index]
+            step = radicand / Ratio.unknown(index) ** order
+            sides = []
+            for side in (value.numerator, value.denominator):
+                terms = (
+                    Ratio.of(c)
+                    * Ratio.monomial(powers)
+                    * step ** (dict(powers).get(index, 0) // order)
+                    for powers, c in side.terms
+                )
+                sides.append(sum(terms, NIL) if side.top.degrees()[index] >= order else side)
+            value = sides[0] / sides[1]
+        return value
 
     def exp(self, exponent: Ratio) -> Ratio:
         known = self.known
@@ -91,6 +110,8 @@ class Powers:
             if (order := weight.denominator) > 1:
                 root = self._exponential(log * Ratio.of(Fraction(1, order)))
                 self.known.note(root, self.known.compare(root**order, "==", value))
+                if min(root.unknowns) > max(value.unknowns, default=-1):
+                    self._roots[min(root.unknowns)] = order, value
                 product *= root ** (weight.numerator % order)
         return product
 

@@ -15,6 +15,7 @@ from .rational import UNIT, Ratio
 from .scope import Scope
 from .solver import Formula, Solver, connect, implies
 
+MAX_STEPS_DOWN = 20
 _REWRITTEN = {
     "log2": "log(u)/log(2)",
     "log10": "log(u)/log(10)",
@@ -72,7 +73,7 @@ class Terms:
     def value(self, node: Node) -> Ratio:
         if node not in self._values:
             try:
-                value = self._value(node)
+                value = self.powers.reduced(self._value(node))
             except ZeroDivisionError:
                 value = self.opaque(node)  # undefined everywhere, so any value will do
             self._values[node] = value
@@ -142,6 +143,8 @@ class Terms:
                 return -reduce(self._greater, [-a for a in args])
             case "floor", [a] if self.known.is_integer(a):
                 return a
+            case "factorial", [a] if self._can_step_down(a):
+                return a * self._operation(op, [a - UNIT])
             case _, [a] if not a and op in _AT_ZERO:
                 return Ratio.of(_AT_ZERO[op])
         new = (op, *args) not in self.known.named
@@ -150,6 +153,13 @@ class Terms:
             described = self.formula(self.at(_DESCRIBED[op], y=y, u=args[0], v=args[-1]))
             self.known.note(y, implies(self.defined(*args), described))
         return y
+
+    def _can_step_down(self, n: Ratio) -> bool:
+        """Whether n is something plus a small whole number, and positive."""
+        offset = dict(n.terms).get((), 0) if n.denominator == UNIT else 0
+        return offset in range(1, MAX_STEPS_DOWN + 1) and self.known.holds(
+            self.known.compare(n, ">")
+        )
 
     def defined(self, *values: Ratio) -> Formula:
         return connect("and", *(self.known.defined(value) for value in values))
