@@ -67,7 +67,7 @@ def hermite(z: Array) -> Array:
         ),
         steps.Cite(
             "gap^2 == 1 - a^2*cosine^2 - b^2*cosine^4 - c^2*cosine^6",
-            "by Mehler's formula, projection multiplies the k-th coefficient by cosine^k",
+            "by Mehler's formula, projection multiplies the k-th coefficient by `cosine^k`",
         ),
         steps.Follows("gap^2 >= sine^2", "the linear term keeps the most"),
         steps.Follows("sine <= 2*eps"),

@@ -52,7 +52,7 @@ def least_squares(x: Array, y: Array, L: float) -> Array:
             "error <= max(L*h, abs(v*A + u*B)/(u + v))",
             "beyond the outer points the fit is level, and between points it is a weighted mean",
         ),
-        steps.Follows("abs(v*A + u*B)/(u + v) <= L*(u + v)/2", "4uv <= (u + v)^2"),
+        steps.Follows("abs(v*A + u*B)/(u + v) <= L*(u + v)/2", "`4*u*v <= (u + v)^2`"),
         steps.Follows("error <= L*h"),
     ],
     plot="m",
@@ -137,7 +137,7 @@ def random_points(rng: np.random.Generator, m: int, size: int) -> Array:
     derivation=[
         steps.Let(
             {"y": "vector m", "g": "vector m", "f": "vector m"},
-            "the data, the fit and a member, each over sqrt(m)",
+            "the data, the fit and a member, each over `sqrt(m)`",
         ),
         steps.Cite(
             "residual == norm(y - g) and distance == norm(g - f) and misfit == norm(y - f)",
@@ -188,11 +188,11 @@ def misfit(
         steps.Define("H = A*(A^T*A)^-1*A^T", "least squares projects on the class"),
         steps.Follows(
             "norm(H*(f + w) - f)^2 - norm(H*f - f)^2 == norm(H*w)^2",
-            "Pythagoras: so error^2 - bias^2 is the projected noise, over m",
+            "Pythagoras: so `error^2 - bias^2` is the projected noise, over m",
         ),
         steps.Cite(
             "E(error^2 - bias^2) == sigma^2*tr(H^T*H)/m",
-            "given the points, the noise has covariance sigma^2 I",
+            "given the points, the noise has covariance `sigma^2*I`",
         ),
         steps.Follows("E(error^2 - bias^2) == sigma^2*p/m", "H projects on p dimensions"),
     ],

@@ -26,17 +26,17 @@ RADIUS = 20  # of the domain; on a small one, sigmoids with unit weights are nea
     derivation=[
         steps.Cite(
             "B > 0 and error^2 == B^2*a[m]",
-            "a[k] is the squared error after k steps, in units of B^2",
+            "`a[k]` is the squared error after k steps, in units of `B^2`",
         ),
         steps.Cite("0 <= a[0] <= 1", "the triangle inequality"),
         steps.Cite(
             "0 <= a[k+1] <= a[k]*(1 - a[k])",
             "the residual's inner product with the target is its squared norm, so some atom "
-            "gains at least the share a[k] of it",
+            "gains at least the share `a[k]` of it",
             for_all="k",
             given="k >= 0",
         ),
-        steps.Induction("0 <= a[k] <= 1/(k + 1)", "x(1 - x) <= x/(1 + x)", on="k"),
+        steps.Induction("0 <= a[k] <= 1/(k + 1)", "`x*(1 - x) <= x/(1 + x)`", on="k"),
         steps.Follows("error <= B/sqrt(m + 1)", "take k = m"),
     ],
     work=0.15,

@@ -8,13 +8,13 @@ from theorems import steps
 ERROR = [
     steps.Let(
         {"F": "rows x columns", "U": "rows x m orthonormal", "V": "columns x m orthonormal"},
-        "the matrix, and the first m of the phi_j and of the psi_j",
+        "the matrix, and the first m of the `phi_j` and of the `psi_j`",
     ),
     steps.Let(
         {"X": "rows x l orthonormal", "Y": "columns x l orthonormal", "S": "m x m", "D": "l x l"},
-        "the other l of each, and the diagonal matrices of the first and the other s_j",
+        "the other l of each, and the diagonal matrices of the first and the other `s_j`",
     ),
-    steps.Cite("F == U*S*V^T + X*D*Y^T", "the expansion, by the spectral theorem for F^T F"),
+    steps.Cite("F == U*S*V^T + X*D*Y^T", "the expansion, by the spectral theorem for `F^T*F`"),
     steps.Cite(
         "error == norm(F - U*S*V^T) and tail == norm(D)", "the definitions of error and tail"
     ),
@@ -25,10 +25,10 @@ ERROR = [
 OPTIMAL = [
     steps.Let(
         {"F": "rows x columns", "U": "rows x r orthonormal", "V": "columns x r orthonormal"},
-        "the matrix, and all r of its phi_j and psi_j",
+        "the matrix, and all r of its `phi_j` and `psi_j`",
     ),
-    steps.Let({"S": "r x r"}, "the diagonal matrix of the s_j"),
-    steps.Cite("F == U*S*V^T", "the expansion, by the spectral theorem for F^T F"),
+    steps.Let({"S": "r x r"}, "the diagonal matrix of the `s_j`"),
+    steps.Cite("F == U*S*V^T", "the expansion, by the spectral theorem for `F^T*F`"),
     steps.Cite(
         "s[i] >= s[j] >= 0",
         "the singular values are in order",
@@ -37,7 +37,7 @@ OPTIMAL = [
         name="order",
     ),
     steps.Let({"Q": "rows x m orthonormal", "Z": "m x columns"}, "the factors of a rival"),
-    steps.Cite("rival == norm(F - Q*Z)", "by Gram-Schmidt, a sum of m products is such a QZ"),
+    steps.Cite("rival == norm(F - Q*Z)", "by Gram-Schmidt, a sum of m products is such a `Q*Z`"),
     steps.Follows(
         "norm(F - Q*Z)^2 == norm(S)^2 - norm(Q^T*U*S)^2 + norm(Z - Q^T*F)^2",
         "Pythagoras: the rival can capture only what lies in the span of Q",
@@ -50,7 +50,7 @@ OPTIMAL = [
     ),
     steps.Cite(
         "0 <= w[j] <= 1",
-        "w[j] is the squared norm of the projection of the unit vector phi_j on the span of Q",
+        "`w[j]` is the squared norm of the projection of the unit vector `phi_j` on the span of Q",
         for_all="j",
         name="shares",
     ),
@@ -61,12 +61,12 @@ OPTIMAL = [
     ),
     steps.Termwise(
         "sum(s[j]^2*w[j], j, 1, m) <= sum(s[j]^2 - s[m]^2*(1 - w[j]), j, 1, m)",
-        "giving up a share of a leading term loses at least s_m^2",
+        "giving up a share of a leading term loses at least `s[m]^2`",
         using=["order: i = j, j = m", "shares"],
     ),
     steps.Termwise(
         "sum(s[j]^2*w[j], j, m + 1, r) <= sum(s[m]^2*w[j], j, m + 1, r)",
-        "spending it on a later term gains at most s_m^2",
+        "spending it on a later term gains at most `s[m]^2`",
         using=["order: i = m, j = j", "shares"],
     ),
     steps.Follows(
@@ -83,12 +83,12 @@ GREEDY = [
     ),
     steps.Follows(
         "norm(R - c*u*v^T)^2 == norm(R)^2 - dot(u, R*v)^2 + (c - dot(u, R*v))^2",
-        "so a greedy step maximises u^T R v, and gains its square",
+        "so a greedy step maximises `u^T*R*v`, and gains its square",
         for_all="c",
     ),
     steps.Cite(
         "a[k+1]^2 == a[k]^2 - s[k+1]^2",
-        "a[k] is the error after k steps. That maximum is the residual's first singular value, "
+        "`a[k]` is the error after k steps. That maximum is the residual's first singular value, "
         "and taking its term leaves an expansion with the later ones",
         for_all="k",
         given="k >= 0",

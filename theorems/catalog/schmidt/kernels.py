@@ -14,14 +14,16 @@ if TYPE_CHECKING:
     from numerics.bilinear.galerkin import Kernel
 
 KERNELS: dict[str, Kernel] = {
-    "min(x, y)": np.minimum,
-    "min(x, y) - xy": lambda x, y: np.minimum(x, y) - x * y,
-    "indicator of y ≤ x": lambda x, y: y <= x,
+    "`min(x, y)`": np.minimum,
+    "`min(x, y) - x*y`": lambda x, y: np.minimum(x, y) - x * y,
+    "indicator of `y <= x`": lambda x, y: y <= x,
 }
 MOTION, BRIDGE, INTEGRATION = KERNELS
 TERMS = ByEffort(50, 100, 200)
 # Ten digits are asked for as an inequality, since `==` would let the ninth pass as rounding.
 TEN_DIGITS = "abs(s*{} - 1) <= 1e-10"
+# Floats know s_j to about 1e-15*s_1, and s_1/s_j is at most 4*j^2. Past j = 150 that costs digits.
+ROUNDING = "4e-15*j^2"
 
 
 def spectrum(kernel: str, terms: int) -> dict[str, Array]:
@@ -33,6 +35,7 @@ def spectrum(kernel: str, terms: int) -> dict[str, Array]:
     TEN_DIGITS.format("((j - 1/2)*pi)^2"),
     terms=TERMS,
     along="j",
+    rounding=ROUNDING,
     near_misses={
         "no half": TEN_DIGITS.format("(j*pi)^2"),
         "pi to ten digits": TEN_DIGITS.format("((j - 1/2)*3.141592654)^2"),
@@ -47,8 +50,9 @@ def brownian_motion(terms: int) -> dict[str, Array]:
     TEN_DIGITS.format("(j*pi)^2"),
     terms=TERMS,
     along="j",
+    rounding=ROUNDING,
     near_misses={
-        "those of min(x, y)": TEN_DIGITS.format("((j - 1/2)*pi)^2"),
+        "those of `min(x, y)`": TEN_DIGITS.format("((j - 1/2)*pi)^2"),
         "pi to ten digits": TEN_DIGITS.format("(j*3.141592654)^2"),
     },
 )
@@ -61,6 +65,7 @@ def brownian_bridge(terms: int) -> dict[str, Array]:
     TEN_DIGITS.format("(j - 1/2)*pi"),
     terms=TERMS,
     along="j",
+    rounding=ROUNDING,
     near_misses={
         "no half": TEN_DIGITS.format("j*pi"),
         "pi to ten digits": TEN_DIGITS.format("(j - 1/2)*3.141592654"),

@@ -187,7 +187,9 @@ def eigenfunctions(
     return {"eigenvalue": Bracket(min(ends), max(ends)), "s": expansion.singular_values[-1] / size}
 
 
-@claim("residual <= error", angle=(0, 1.5), rounding=1e-12, expect="rejected", work=0.05)
+@claim(
+    "residual <= error", angle=(0, 1.5), rounding=1e-12, expect="rejected", work=0.05, plot="angle"
+)
 def three_variables(angle: float) -> dict[str, Any]:
     """With three variables, greedy steps are not optimal.
 
