@@ -63,12 +63,15 @@ def atomic_norm(dictionary: ArrayLike, target: ArrayLike, *, norm: float = 2) ->
     reach = float(np.linalg.norm(levels))
     if np.linalg.norm(f / scale - units @ (levels @ rows)) > rounding * (1 + singular[0] * reach):
         return AtomicNorm(np.inf, np.inf, np.full(size, np.nan))
+    tolerances = {f"{side}_feasibility_tolerance": 1e-10 for side in ("primal", "dual")}
     solution = linprog(
         np.ones(2 * size),
         A_eq=np.hstack([rows, -rows]),
         b_eq=levels / reach,
-        options={"presolve": False},
+        options={"presolve": False, **tolerances},
     )
+    if not solution.success:
+        raise InputError(f"the linear programme for the atomic norm failed: {solution.message}")
     weights = (solution.x[:size] - solution.x[size:]) * reach
     weights += (levels - rows @ weights) @ rows
     dual, lengths = solution.eqlin.marginals, lp_norm(columns.T, norm=norm)

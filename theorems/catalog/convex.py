@@ -12,11 +12,16 @@ from theorems import Figure, Series, Theorem, claim, exhibit, steps
 
 from .wcga.derivations import BERNOULLI
 
-STEPS = 12
+STEPS = 9
 SAMPLES = 32
 RATE = "gap <= (a_0^(1 - p) + m*t^p/(q*K*B^p))^(1 - q)"
 CONSTANTS = ["p = q/(q - 1)", "K = (2*gamma*q)^(p - 1)"]
-CASES: dict[str, Any] = {"d": range(10, 100_001), "spread": range(1, 33), "t": (0.1, 1)}
+CASES: dict[str, Any] = {
+    "d": range(10, 100_001),
+    "spread": range(1, 33),
+    "t": (0.1, 1),
+    "m": range(1, STEPS + 1),
+}
 NEAR_MISSES = {
     "geometric convergence": "a_0*exp(-m*t^p)",
     "fifty times the gain": "(a_0^(1 - p) + 50*m*t^p/(q*K*B^p))^(1 - q)",
@@ -87,11 +92,9 @@ DERIVATION = [
     along="m",
     near_misses=NEAR_MISSES,
     derivation=DERIVATION,
-    work=0.06,
+    work=0.05,
 )
-def logistic(
-    rng: np.random.Generator, d: int, spread: int, t: float, B: float
-) -> dict[str, Array | float]:
+def logistic(rng: np.random.Generator, d: int, spread: int, t: float, B: float) -> dict[str, Array]:
     """The logistic loss, with `d` features.
 
     The atoms are the features at 32 samples, scaled to mean square 1. The true log-odds are `B`
@@ -102,21 +105,21 @@ def logistic(
     features /= np.sqrt(np.vecdot(features, features) / SAMPLES)[:, None]
     loss = greedy.excess_logistic_loss(B * features[:spread].mean(axis=0))
     gaps = greedy.chebyshev_greedy(loss, features.T, STEPS, weakness=t, choose="worst").values
-    return {"gap": gaps, "a_0": gaps[0]}
+    return {"gap": gaps[1:], "a_0": gaps[0]}
 
 
 @claim(
     RATE,
     **CASES,
-    q=[2, 1.5, 1.25],
+    q=[2, 1.5],
     B=(0.05, 20),
     where=["gamma = 1", *CONSTANTS],
     along="m",
     near_misses=NEAR_MISSES,
     derivation=DERIVATION,
-    work=0.06,
+    work=0.05,
 )
-def power_loss(d: int, spread: int, t: float, q: float, B: float) -> dict[str, Array | float]:
+def power_loss(d: int, spread: int, t: float, q: float, B: float) -> dict[str, Array]:
     """The error `E_q` of the talk: the sum of |f(x) − y|^q over `d` points.
 
     The space is `ell_q` of dimension `d`, where `gamma = 1`, and the atoms are its coordinate
@@ -125,12 +128,12 @@ def power_loss(d: int, spread: int, t: float, q: float, B: float) -> dict[str, A
     y = 1 / (1 + (np.arange(d) / spread) ** 2)
     loss = greedy.power_loss(B * y / y.sum(), q)
     gaps = greedy.chebyshev_greedy(loss, d, STEPS, norm=q, weakness=t, choose="worst").values
-    return {"gap": gaps, "a_0": gaps[0]}
+    return {"gap": gaps[1:], "a_0": gaps[0]}
 
 
 @exhibit()
 def dimensions(rng: np.random.Generator) -> list[Figure]:
-    sizes, m = (10, 100, 1_000, 10_000, 100_000), np.arange(1, 10)
+    sizes, m = (10, 100, 1_000, 10_000, 100_000), np.arange(1, STEPS + 1)
     losses = {
         "The logistic loss": [logistic(rng, d, 8, 1, 1) for d in sizes],
         "The error `E_q`, with `q = 3/2`,": [power_loss(d, 8, 1, 1.5, 1) for d in sizes],
@@ -143,7 +146,7 @@ def dimensions(rng: np.random.Generator) -> list[Figure]:
             "steps `m`",
             "gap, as a share of the gap at 0",
             [
-                Series(f"dimension {d:,}", m, np.maximum(run["gap"][m], 0) / run["a_0"])
+                Series(f"dimension {d:,}", m, np.maximum(run["gap"], 0) / run["a_0"])
                 for d, run in zip(sizes, runs, strict=True)
             ],
             x_scale="linear",

@@ -29,7 +29,7 @@ STEPS = 128
         "the weakness ignored": "B/sqrt(1 + m)",
     },
     derivation=derivations.ORTHOGONAL,
-    work=0.4,
+    work=0.25,
 )
 def orthogonal(
     rng: np.random.Generator, family: str, atoms: int, B: float, t: float, decay: float
@@ -52,7 +52,7 @@ def orthogonal(
     along="m",
     near_misses={"a larger exponent": "2*B*m^(-3/4)", "a constant below 1": "0.95*B/sqrt(m)"},
     derivation=derivations.RELAXED,
-    work=0.2,
+    work=0.15,
 )
 def relaxed(rng: np.random.Generator, family: str, atoms: int, B: float) -> Array:
     """The relaxed greedy algorithm averages the atoms taken, each scaled to norm `B`."""
@@ -71,7 +71,7 @@ def relaxed(rng: np.random.Generator, family: str, atoms: int, B: float) -> Arra
         "a smaller constant": "0.99*B*(m + 1)^(-1/6)",
     },
     derivation=derivations.PURE,
-    work=0.2,
+    work=0.15,
 )
 def pure(rng: np.random.Generator, family: str, atoms: int, B: float) -> Array:
     """The pure greedy algorithm subtracts the projection on one atom, and never revisits it.

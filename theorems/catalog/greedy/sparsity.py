@@ -24,7 +24,7 @@ def _small_problem(rng: np.random.Generator, n: int, atoms: int, s: float) -> tu
     given="m < min(n, atoms)",
     near_misses={"a higher floor": "1.001*sigma_m", "greedy is optimal": "error <= 1.1*sigma_m"},
     plot="m",
-    work=0.4,
+    work=0.3,
 )
 def floor(
     rng: np.random.Generator, algorithm: str, n: int, atoms: int, m: int, exponent: float
@@ -51,6 +51,7 @@ def floor(
     n=range(1, 9),
     atoms=range(1, 30),
     s=(1.1, 20),
+    rounding="1e-8*B",  # the solver allows 1e-10 in each constraint
     near_misses={"the coefficients of least Euclidean norm": "B == least_squares"},
     work=0.2,
 )

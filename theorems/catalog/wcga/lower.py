@@ -25,7 +25,7 @@ def _error_halfway(family: str, s: float, m: int) -> float:
         steps.Follows("error >= m^(-1/p)/2", "1/s - 1 = -1/p"),
     ],
     plot="m",
-    work=0.1,
+    work=0.05,
 )
 def lower_below_2(s: float, m: int) -> float:
     """For `s <= 2`, the mean of `2*m` coordinate vectors keeps an error of order `m^(-1/p)`."""
@@ -50,7 +50,7 @@ def lower_below_2(s: float, m: int) -> float:
         steps.Follows("error >= 1/(2*sqrt(m))"),
     ],
     plot="m",
-    work=0.1,
+    work=0.05,
 )
 def lower_above_2(s: float, m: int) -> float:
     """For `s >= 2`, where `p = 2`, the mean of `2*m` Walsh functions does the same."""

@@ -52,7 +52,7 @@ def _problem(data: Table) -> tuple[Array, Array]:
         "no noise term": "B*(1 + m*t^p/K)^(-1/p)",
         "half the bound": "(eps + B*(1 + m*t^p/K)^(-1/p))/2",
     },
-    work=0.1,
+    work=0.06,
 )
 def real_data(data: Table, s: float, t: float, budget: float) -> dict[str, Array | float]:
     """The sharper form holds on measured data, whether or not the atoms span the target.

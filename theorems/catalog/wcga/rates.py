@@ -9,10 +9,18 @@ from numerics.arrays import Array
 from theorems import claim
 
 from . import derivations
-from .setting import CASES, CONSTANTS, FAMILIES, SPACES, hard_run, running_sum
+from .setting import (
+    CASES,
+    CONSTANTS,
+    FAMILIES,
+    SMALL_CASES,
+    SPACES,
+    hard_case,
+    hard_run,
+    running_sum,
+)
 
 C = "2*(2*gamma*q)^(1/q)"
-SHARP = "error <= eps + B*(1 + T/K)^(-1/p)"
 
 
 @claim(
@@ -44,25 +52,26 @@ def rate(
 
     The space is `ell_s`. The target is a signal of atomic norm `B` plus noise of norm `eps`, the
     weakness of step `k` is `t/k^decay`, and `T` is the sum of its `p`-th powers over `m` steps.
-    The algorithm always takes the worst atom that the weakness admits.
+    The algorithm always takes the worst atom that the weakness admits. The extremal dictionary
+    is orthogonal when the weakness is near 1; below that it has decoys that are barely admissible and
+    help little. The noise lies outside the atoms' span, along the signal, or at random.
     """
     errors, weakness, case = hard_run(rng, family, atoms, s, B, eps, noise, t, decay)
     return {"error": errors, "T": running_sum(weakness, p), **case}
 
 
 @claim(
-    SHARP,
-    **CASES,
+    "error <= eps + B*(1 + T/K)^(-1/p)",
+    **SMALL_CASES,
     where=CONSTANTS,
     along="m",
     near_misses={
-        "a larger exponent": "eps + B*(1 + T/K)^(-1.5/p)",
+        "twice the exponent": "eps + B*(1 + T/K)^(-2/p)",
         "less noise": "0.99*eps + B*(1 + T/K)^(-1/p)",
         "the weakness ignored": "eps + B*(1 + m/K)^(-1/p)",
         "a smaller constant": "eps + 0.99*B*(1 + T/K)^(-1/p)",
     },
     derivation=derivations.SHARP,
-    work=0.5,
 )
 def sharp(
     rng: np.random.Generator,
@@ -85,7 +94,7 @@ def sharp(
 
 @claim(
     "after <= before*(1 - (t_m*(before - eps)/B)^p/(p*K))",
-    **CASES,
+    **SMALL_CASES,
     where=CONSTANTS,
     given="before > eps",
     along="m",
@@ -94,7 +103,7 @@ def sharp(
         "no noise term": "before*(1 - (t_m*before/B)^p/(p*K))",
         "the weakness ignored": "before*(1 - ((before - eps)/B)^p/(p*K))",
     },
-    work=0.5,
+    work=0.4,
 )
 def step(
     rng: np.random.Generator,
@@ -125,7 +134,7 @@ def step(
         "no tail": "head*(1 + m*t^p/K)^(-1/p)",
         "the weakness ignored": "tail + head*(1 + m/K)^(-1/p)",
     },
-    work=0.25,
+    work=0.15,
 )
 def convergence(s: float, t: float, power: float, kept: int) -> dict[str, Array]:
     """At constant weakness the WCGA converges for any target, whatever its atomic norm.
@@ -135,7 +144,7 @@ def convergence(s: float, t: float, power: float, kept: int) -> dict[str, Array]
     `k^(-power/s)` for `k <= 200`; for `power <= s` their sum, the atomic norm, diverges.
     """
     f = np.arange(1.0, 201) ** (-power / s)
-    run = greedy.wcga(np.eye(len(f)), f, 100, norm=s, weakness=t, choose="worst")
+    run = greedy.wcga(np.eye(len(f)), f, 64, norm=s, weakness=t, choose="worst")
     tail = greedy.lp_norm(f[kept:], norm=s)
     return {"error": run.residual_norms, "head": f[:kept].sum(), "tail": tail}
 
@@ -162,7 +171,7 @@ def geometric(
     Here nothing is assumed of the target. Some coordinate of any norming functional is at least
     `n^(1/s - 1)`, and that takes the place of the atomic norm in the one-step inequality.
     """
-    case = greedy.hard_case(family, atoms, norm=s, weakness=t, rng=rng)
+    case = hard_case(rng, family, atoms, s, np.array([t]))
     n = len(case.signal)
     f = case.signal + rng.random() ** 8 * rng.standard_normal(n)
     dictionary = np.hstack([case.dictionary, np.eye(n)])

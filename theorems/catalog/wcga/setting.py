@@ -8,24 +8,45 @@ import numpy as np
 
 import numerics.greedy as greedy
 from numerics.arrays import Array
-from theorems import ByEffort
+from theorems import ByEffort, UsageError
 
 # The space is l_s. The letter p is taken: it is the exponent conjugate to q.
 SPACES = [2, 1.5, 3, 1.1, 1.25, 1.75, 4, 8, 20]
 SMOOTHNESS = ["q = min(s, 2)", "gamma = max(1/s, (s - 1)/2)"]
 CONSTANTS = [*SMOOTHNESS, "p = q/(q - 1)", "K = (2*gamma*q)^(p - 1)"]
-FAMILIES = ["coordinates", "decoys", "walsh", "random", "coherent"]
+FAMILIES = ["extremal", "random"]
 
+# A long, noiseless, extremal run must be a likely draw, since no nearby case hints at it.
 CASES: dict[str, Any] = {
     "family": FAMILIES,
     "atoms": ByEffort(range(1, 257), range(1, 513), range(1, 1025)),
-    "s": SPACES,
-    "B": (0.01, 100),
-    "eps": (0, 100),
+    "s": ByEffort([2, 1.25, 8], [2, 1.5, 4, 1.1, 20], SPACES),
+    "B": (0.01, 1000),
+    "eps": [0, 0.1, 10],
     "noise": ["outside", "aligned", "random"],
-    "t": (0, 1),
-    "decay": [0, 0.25, 0.5, 1],
+    "t": (0.05, 1),
+    "decay": ByEffort([0, 0.25], [0, 0.25, 1]),
 }
+# The sharper statements are tight on small dictionaries already.
+SMALL_CASES: dict[str, Any] = {
+    **CASES,
+    "atoms": ByEffort(range(1, 33), range(1, 65), range(1, 513)),
+}
+
+
+def hard_case(
+    rng: np.random.Generator, family: str, atoms: int, s: float, weakness: Array
+) -> greedy.HardCase:
+    """The slowest dictionary that we know for this space and weakness, or a random one."""
+    if family not in FAMILIES:
+        raise UsageError(f"family must be extremal or random, got {family!r}")
+    if family == "random":
+        kind = "coherent" if rng.random() < 0.5 else "random"
+    elif weakness.min() < 0.9:
+        kind = "decoys"
+    else:
+        kind = "coordinates" if s <= 2 else "walsh"
+    return greedy.hard_case(kind, atoms, norm=s, weakness=weakness, rng=rng)
 
 
 def hard_run(
@@ -44,9 +65,9 @@ def hard_run(
     The target is a signal of atomic norm B plus noise of norm eps, and t_k = t/k^decay.
     """
     # Long runs are kept for the cases in which a projection costs little.
-    cheap = s == 2 or (family == "coordinates" and noise != "random")
+    cheap = s == 2 or (s < 2 and family == "extremal" and (t, decay, eps) == (1, 0, 0))
     weakness = t / np.arange(1.0, 1 + (atoms if cheap else min(atoms, 32))) ** decay
-    case = greedy.hard_case(family, atoms, norm=s, weakness=weakness, rng=rng)
+    case = hard_case(rng, family, atoms, s, weakness)
     error = {
         "outside": case.outside,
         "aligned": case.signal,

@@ -23,7 +23,7 @@ def _vector(rng: np.random.Generator, n: int) -> Array:
     "dual_norm == 1",
     **VECTORS,
     near_misses={"the norm of the space, in place of its dual": "own_norm == 1"},
-    work=0.5,
+    work=0.25,
 )
 def functional_norm(rng: np.random.Generator, s: float, n: int, scale: float) -> dict[str, float]:
     """The norming functional has norm 1.
@@ -41,15 +41,15 @@ def functional_norm(rng: np.random.Generator, s: float, n: int, scale: float) ->
     "value == length",
     **VECTORS,
     near_misses={"the Euclidean length": "value == euclidean"},
-    work=0.5,
+    work=0.25,
 )
 def functional_peak(rng: np.random.Generator, s: float, n: int, scale: float) -> dict[str, float]:
-    """The norming functional of f takes the value ‖f‖ at f."""
+    """The norming functional of f takes the value ‖f‖ at f, and ignores the scale of f."""
     f = _vector(rng, n)
     return {
-        "value": float(greedy.norming_functional(scale * f, norm=s) @ (scale * f)),
-        "length": scale * float(np.linalg.norm(f, s)),
-        "euclidean": scale * float(np.linalg.norm(f)),
+        "value": float(greedy.norming_functional(scale * f, norm=s) @ f),
+        "length": float(np.linalg.norm(f, s)),
+        "euclidean": float(np.linalg.norm(f)),
     }
 
 
@@ -72,7 +72,7 @@ def _modulus(s: float, u: float) -> float:
     rounding="1e-14*(1 + u)",
     near_misses={"a smaller modulus": "0.99*rho", "the Hilbert modulus": "sqrt(1 + u^2) - 1"},
     plot="u",
-    work=0.5,
+    work=0.25,
 )
 def hanner(rng: np.random.Generator, s: float, u: float, n: int, spread: float) -> dict[str, float]:
     """No pair of unit vectors is rougher than Hanner's pair, whose excess is `rho`.

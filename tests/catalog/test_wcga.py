@@ -1,0 +1,65 @@
+"""What users ask of the WCGA page: their own bounds, and their own tables."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from numerics import wcga
+from theorems import Table, check
+from theorems.catalog.wcga import observed, rates
+
+C = "2*(2*gamma*q)^(1/q)"
+
+
+def theorems(*arguments):
+    command = [sys.executable, "-m", "theorems", *arguments, "--jobs=1", "--effort=quick", "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    return done.returncode, json.loads(done.stdout)["results"]
+
+
+def test_a_false_bound_has_a_small_witness_that_replays_by_hand():
+    code, (result,) = theorems("check", "wcga.rate", "--bound", "B/(1 + T)")
+    assert (code, result["verdict"]) == (1, "refuted")
+    case = result["witness"]
+    assert np.size(case["dictionary"]) <= 72
+    weakness = case["t"] / np.arange(1.0, case["m"] + 1) ** case["decay"]
+    run = wcga(case["dictionary"], case["target"], case["m"], norm=case["s"], weakness=weakness)
+    assert run.residual_norms[-1] == pytest.approx(case["error"])
+    assert case["error"] > case["B"] / (1 + case["T"])
+
+
+@pytest.mark.parametrize(
+    ("bound", "verdict"),
+    [
+        ("B + eps", "supported"),
+        ("eps + B*(1 + T/(2*gamma*q)^(p - 1))^(-1/p)", "supported"),
+        ("eps + B/(1 + T)", "refuted"),
+        ("eps + B*(1 + T)^(-1/q)", "refuted"),
+        ("eps + B*(1 + T)^(-0.55)", "refuted"),
+        (f"max(eps, {C}*(B + eps)*(1 + T)^(-1/p))", "refuted"),
+    ],
+)
+def test_a_users_bound(bound, verdict):
+    assert check(rates.rate, bound=bound, effort="quick", jobs=1).verdict == verdict
+
+
+def test_a_table_whose_response_is_outside_the_span(tmp_path):
+    values = np.random.default_rng(0).standard_normal((40, 4))
+    values[:, 0] += 5 * values[:, 2]
+    path = tmp_path / "table.csv"
+    np.savetxt(path, values * [1, 1e6, 1e-6, 0], delimiter=",", header="y,a,b,c", comments="")
+    code, results = theorems("check", "wcga", "--data", str(path), "--response", "y")
+    assert code == 0
+    assert [(result["id"], result["verdict"]) for result in results] == [
+        ("wcga.real_data", "supported")
+    ]
+
+
+def test_the_exhibit_names_the_atoms_taken():
+    values = np.array([[3, 0, 10], [4, 2, 0], [12, 0, 0]], dtype=float)
+    listing, _ = observed.selection.function(Table("table", ("y", "a", "b"), values, "y"))
+    assert [row[1] for row in listing.rows] == ["a", "b"]
+    np.testing.assert_allclose([row[2:4] for row in listing.rows], [[2, 153**0.5], [0.3, 12]])
