@@ -85,9 +85,12 @@ def test_the_errata_give_statement_counterexample_and_repair(page, report):
 
 def test_print_drops_the_navigation_and_keeps_the_evidence(page, report):
     page.goto((report / "toy.html").as_uri())
+    page.locator(".derivation summary").first.click()
+    folded = page.evaluate("document.querySelector('.derivation').offsetHeight")
     page.emulate_media(media="print")
+    assert page.evaluate("document.querySelector('.derivation').offsetHeight") > 3 * folded
     assert not page.locator("nav").is_visible()
-    assert page.locator(".steps").first.is_visible() and page.locator("img").first.is_visible()
+    assert page.locator("img").first.is_visible()
     assert page.pdf().startswith(b"%PDF")
 
 

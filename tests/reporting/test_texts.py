@@ -40,6 +40,7 @@ def test_what_is_not_mathematics_is_shown_as_typed(text):
         (r"\sqrt{n} x_i y", "√n x_i y"),
         (r"\|x\|_2^2 \le n^{-1}", "‖x‖_2² ≤ n⁻¹"),
         (r"2 \log n", "2 log n"),
+        (r"\hat y' \sim \Theta", "ŷ′ ∼ Θ"),
     ],
 )
 def test_a_formula_on_one_line_keeps_its_meaning(source, line):
@@ -88,3 +89,10 @@ def test_the_reason_of_a_step_may_use_its_sequences(statements):
     result["derivation"]["steps"][0]["reason"] = "`a[k + 1]` falls"
     assert "{a}_{k + 1}$ falls" in latex.derivation(result)
     assert "a_(k+1)" in document_html(statements)
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"), [(r"\Theta", "Θ"), (r"\mathrm{er}", "er"), ("2", "2")]
+)
+def test_a_formula_of_one_sign_is_not_lost(source, shown):
+    assert f">{shown}<" in "".join(to_mathml(source))

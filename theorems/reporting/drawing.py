@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
@@ -27,7 +27,10 @@ COLOURS = (
     "#882255",
     "#999933",
 )
-_OVER_HEATMAP = ("#d55e00", "#e69f00", "#cc79a7", INK)  # blue and green would vanish there
+_SHADES = LinearSegmentedColormap.from_list(
+    "shades", ["#f4f8fb", "#a9cbe4", "#3d7fb4"]
+).with_extremes(bad="#c8c8c8")
+_OVER_HEATMAP = (INK, "#d55e00", "#882255", "#e69f00")  # blue would vanish there
 MARKERS = "osD^PXv*h<"
 DASHES = {
     "dashed": ((5, 2), (7, 1.5, 1.5, 1.5), (2.5, 1.5), (10, 2.5), (5, 1.3, 1, 1.3, 1, 1.3)),
@@ -130,7 +133,9 @@ def draw(figure: Json, *, mathematics: bool = True) -> Figure:
     if heatmap:
         norm = (LogNorm if shades.log else Normalize)(shades.low, shades.high)
         axes.grid(False)
-        mesh = axes.pcolormesh(*edges, np.ma.masked_invalid(values), norm=norm, rasterized=True)
+        mesh = axes.pcolormesh(
+            *edges, np.ma.masked_invalid(values), norm=norm, cmap=_SHADES, rasterized=True
+        )
         bar = canvas.colorbar(mesh, cax=canvas.add_axes(box(WIDTH - right + 9, 9)))
         bar.outline.set_visible(False)
         _axis(bar.ax.yaxis, shades, bar_name, ((margin(shades, "") - LINE + 6) / 9, 0.5))
@@ -160,7 +165,7 @@ def _axis(axis: Axis, chosen: Scale, name: str, place: tuple[float, float]) -> N
 def _look(curve: Curve, rank: int, places: Array) -> dict[str, Any]:
     """`rank` counts earlier curves of this style, from which it must differ in more than colour.
 
-    `places` are the shares of the horizontal axis at which its points lie.
+    `places` are its points, as complex numbers in the unit square of the axes.
     """
     marker = {"marker": MARKERS[rank % len(MARKERS)], "markersize": 4, "markeredgewidth": 0}
     if curve.style in DASHES:
@@ -171,10 +176,10 @@ def _look(curve: Curve, rank: int, places: Array) -> dict[str, Any]:
         crowd = {"markersize": 2.6, "alpha": 0.55} if len(places) > 150 else {}
         return marker | crowd | {"linestyle": "none", "zorder": 2.5}
     # One marker to a slot, so that they never run together and hide what is under them.
-    slots = places * 44 if curve.style == "marked" else places * 9 + rank / 3
-    marker["markevery"] = np.unique(np.nan_to_num(np.floor(slots), nan=-9), return_index=True)[
-        1
-    ].tolist()
+    drawn = np.flatnonzero(np.isfinite(places))
+    travelled = np.cumsum(np.abs(np.diff(places[drawn], prepend=places[drawn[:1]])))
+    slots = travelled * 40 if curve.style == "marked" else travelled * 8 + rank / 3
+    marker["markevery"] = drawn[np.unique(np.floor(slots), return_index=True)[1]].tolist()
     if curve.style == "marked":
         return marker | {"linewidth": 0.8, "zorder": 2.5}
     hollow = {"markerfacecolor": "white", "markeredgewidth": 0.9, "markersize": 3.6}
@@ -192,13 +197,13 @@ def _curves(
         usable = np.isfinite(curve.x) & ((curve.x > 0) | (not across.log))
         x = np.where(usable, np.clip(curve.x, -LARGEST, LARGEST), np.nan)
         shown = np.isfinite(curve.y) & ((curve.y > 0) | (not up.log))
-        look = _look(curve, ranks[family], across.share(np.where(shown, x, np.nan)))
+        y = np.where(shown, np.clip(curve.y, -LARGEST, LARGEST), np.nan)
+        look = _look(curve, ranks[family], across.share(x) + 0.65j * up.share(y).clip(0, 1))
         ranks[family] += 1
         colours = _OVER_HEATMAP if over_heatmap else COLOURS
         look["color"] = colours[groups.index(curve.group) % len(colours)]
         if len(x) == 1:
             look.setdefault("marker", "_")
-        y = np.where(shown, np.clip(curve.y, -LARGEST, LARGEST), np.nan)
         many = curve.style == "points" and len(x) > MAX_VECTOR_POINTS
         (line,) = axes.plot(x, y, scalex=False, scaley=False, rasterized=many, **look)
         if curve.band:
@@ -206,7 +211,14 @@ def _curves(
             if curve.style == "points" or len(x) == 1:
                 axes.vlines(x, low, high, color=look["color"], linewidth=0.8, alpha=0.5)
             else:
-                axes.fill_between(x, low, high, color=look["color"], linewidth=0, alpha=0.16)
+                axes.fill_between(
+                    x,
+                    low,
+                    high,
+                    color=look["color"],
+                    linewidth=0,
+                    alpha=0.16 if sum(bool(c.band) for c in curves) < 3 else 0.08,
+                )
         if curve.label:
             entries.append((line, curve.label))
         sides = (("v", up.low, curve.y < up.low), ("^", up.high, curve.y > up.high))
@@ -246,7 +258,7 @@ def _legend(canvas: Figure, entries: list[tuple[Line2D, str]], mathematics: bool
     legend.set_in_layout(False)
 
     def tall(line: str) -> float:
-        return SIZE * (1.2 + 0.35 * (r"\sqrt" in line) + 0.25 * ("^" in line or "_" in line))
+        return SIZE * (1.1 + 0.35 * (r"\sqrt" in line) + 0.25 * ("^" in line or "_" in line))
 
     return 3 + max(sum(sum(map(tall, text)) + 0.3 * SIZE for text in column) for column in columns)
 

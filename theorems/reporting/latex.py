@@ -167,6 +167,11 @@ def derivation(result: Json) -> str:
     )
 
 
+def _cell(text: str) -> str:
+    """A number gets a true minus sign and a power of ten."""
+    return _formula(text) if re.fullmatch(r"-[0-9.]+|-?[0-9.]+e-?[0-9]+", text) else plain(text)
+
+
 def _table(columns: str, rows: Sequence[Sequence[str]]) -> str:
     """A tabular, which fits in a float, unless it is longer than a page."""
     kind = "longtable" if len(rows) > 40 else "tabular"
@@ -185,7 +190,7 @@ def results_table(results: Sequence[Json]) -> str:
             [
                 code(result["id"]),
                 escape(str(result["verdict"]) + " (erratum)" * summary.is_erratum(result)),
-                escape(summary.tightness_text(result)),
+                " ".join(map(_cell, summary.tightness_text(result).split())),
                 f"{rejected} of {total}" if total else "",
                 escape((result.get("derivation") or {}).get("status", "")),
             ]
@@ -195,7 +200,7 @@ def results_table(results: Sequence[Json]) -> str:
 
 def listing_table(listing: Json) -> str:
     rows = [listing["columns"], *listing["rows"]]
-    cells = [[plain(summary.cell_text(cell)) for cell in row] for row in rows]
+    cells = [[_cell(summary.cell_text(cell)) for cell in row] for row in rows]
     return _table("l" + "r" * (max(map(len, cells)) - 1), cells)
 
 

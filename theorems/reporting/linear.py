@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from .mathml import RELATIONS, SCRIPTED, tree_of
 
 _RAISED = str.maketrans("0123456789−+′*∗⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺′**ᵀ")
-_ACCENTS = {"^": "\u0302", "¯": "\u0304", "―": "\u0304", "~": "\u0303", "˙": "\u0307"}
+_ACCENTS = {"ˆ": "\u0302", "¯": "\u0304", "―": "\u0304", "˜": "\u0303", "˙": "\u0307"}
 _ATOM = re.compile(r"[0-9.]+|.|[^\W\d_]+(_\w+)?[²³]?|√\w|\([^()]*\)")
 _PREFIXES = {"", *RELATIONS, *"([{⟨,"}  # after which a minus sign subtracts nothing
 _END = "\0"  # of a script or a root: a space if an operand follows, and otherwise nothing

@@ -21,9 +21,10 @@ _ATTRIBUTES = {
     *("displaystyle", "scriptlevel", "columnalign", "movablelimits", "lspace", "rspace"),
 }
 SCRIPTED = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
+_ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
 _UNDER = {"msub": "munder", "msubsup": "munderover"}
 _LIMITS = re.compile(r"[∑∏⋃⋂]|(arg\s?)?(min|max)|(lim\s?)?(sup|inf)|lim")
-RELATIONS = set("=<>≤≥≠≪≫≍≈∼≲≳⩽⩾→⇒⟹⇔⟺↦≔≡")
+RELATIONS = set("=<>≤≥≠≪≫≍≈∼≲≳⩽⩾→⇒⟹⇔⟺↦≔≡⪰⪯≻≺⟂")
 _OPENING, _CLOSING = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉")
 _FENCES = _OPENING | _CLOSING | set("|‖")
 _BINARY = RELATIONS | set("+−·⋅")
@@ -35,6 +36,8 @@ _REWRITES = (
     (r"\\arg\s*\\(min|max)(?![a-zA-Z])", r"\\arg\1"),
     (r"\\arg(?![a-zA-Z])", r"\\operatorname{arg}"),
     (r"\\log\\Gamma", r"\\log \\Gamma"),
+    (r"\\sim(?![a-zA-Z])", "∼"),
+    (r"\\setminus", r"\\,∖\\,"),
     (r":=|\\coloneqq", "≔"),
     (r"(?<=[0-9])\{,\}(?=[0-9])", r"\\text{,}"),
 )
@@ -60,6 +63,9 @@ def tree_of(latex: str) -> Element | None:
         if element.tag not in _TAGS or re.search(r"\\.", element.text) or stray:
             return None
     _mend(row)
+    if row.tag != "mrow":  # it was one upright word
+        word, row = row, Element("mrow")
+        row.append(word)
     return row
 
 
@@ -93,6 +99,11 @@ def _mend_scripts(element: Element) -> None:
     if _LIMITS.fullmatch(base.text or "") and element.tag in _UNDER:
         element.tag, base.tag = _UNDER[element.tag], "mo"
         base.set("movablelimits", "true")
+    if element.tag == "msup" and element[-1].text in ("′", "″", "‴"):  # raised already
+        element.tag = "mrow"
+    if element.tag == "mover" and element[-1].text in _ACCENTS:
+        element.set("accent", "true")
+        element[-1].text = _ACCENTS[element[-1].text]
     if "minsize" in base.attrib:  # a bracket grows only among the members of a row
         element[0] = Element("mrow")
         element[0].extend([Element("mn"), base])
@@ -105,8 +116,11 @@ def _mend(element: Element) -> None:
     if element.tag in SCRIPTED and len(element):
         _mend_scripts(element)
     text, children = element.text or "", list(element)
-    if element.tag == "mi" and (text in RELATIONS or text in _FENCES or text == ":"):
+    if element.tag == "mi" and (text in RELATIONS or text in _FENCES or text in tuple(":±")):
         element.tag = "mo"
+    if element.tag == "mo" and text in tuple("∞⊤∂∇∅"):
+        element.tag = "mi"
+        element.attrib = {"mathvariant": "normal"}
     if element.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
         element.set("mathvariant", "normal")
     if element.tag == "mo" and _is_function(element):

@@ -109,7 +109,7 @@ def _latex(document: Json, pages: list[Record]) -> dict[str, bytes]:
 
 def _html(pages: list[Record]) -> dict[str, bytes]:
     results = [result for page in pages for result in page["results"]]
-    has_errata = any(page["errata"] for page in pages) or any(map(summary.is_erratum, results))
+    has_errata = any(page["errata"] for page in pages)
     shared = {"pages": pages, "results": results, "has_errata": has_errata}
     shared["by_id"] = {result["id"]: result for result in reversed(results)}
 

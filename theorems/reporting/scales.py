@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+_FACTORS = ((1.15, (1, 2, 3, 5, 7)), (2.2, (1, 2, 5)), (3, (1, 3)), (math.inf, (1,)))  # by decades
 LARGEST = 1e300  # past this, the arithmetic of drawing overflows
 
 
@@ -51,12 +52,13 @@ def scale(
         return Scale(True, near.low, near.high, near.ticks, near.labels, near.offset)
     first, last = math.floor(low), math.ceil(high)
     stride = next(s for s in (1, 2, 3, 4, 5, 10, 20, 50, 100) if (high - low) / s <= 7)
-    factors = (1, 2, 3, 5, 7) if high - low < 1.15 else (1, 2, 5) if high - low < 2.2 else (1,)
+    factors = next(f for span, f in _FACTORS if high - low < span)
     marks = [(f, k) for k in range(first, last + 1) if k % stride == 0 for f in factors]
     marks = [(f, k) for f, k in marks if low <= k + math.log10(f) <= high]
-    marks = [(f, k) for f, k in marks if f in (1, 2, 5) or -3 <= k <= 4]  # those labels are short
+    short = all(-3 <= k <= 4 for _, k in marks)
+    marks = [(f, k) for f, k in marks if short or f in (1, 2, 5)]
     ticks = [f * 10.0**k for f, k in marks]
-    if all(-3 <= k <= 4 for _, k in marks):
+    if short:
         labels = [f"{tick:g}" for tick in ticks]
     else:
         labels = [_power(f, k) for f, k in marks]

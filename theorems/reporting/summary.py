@@ -98,13 +98,15 @@ def derivation_text(derivation: Json) -> str:
 
 
 def step_status(step: Json) -> str:
+    if step["status"] == "checked" and step.get("kind") in ("notation", "definition"):
+        return str(step["kind"])
     return _STEPS.get(step["status"], str(step["status"] or ""))
 
 
 def step_detail(step: Json) -> str:
     """How a step was checked, or why it failed; nothing where its status says as much."""
-    obvious = step["status"] == "cited" and step.get("kind") in ("citation", "argument")
-    obvious |= step["status"] == "checked" and step.get("kind") in ("notation", "definition")
+    obvious = step_status(step) in ("notation", "definition")
+    obvious |= step["status"] == "cited" and step.get("kind") in ("citation", "argument")
     return "" if obvious else str(step.get("detail") or "")
 
 
@@ -123,6 +125,12 @@ def cell_text(cell: Any) -> str:
     return number(cell, 6) if isinstance(cell, float) else "" if cell is None else str(cell)
 
 
+def _belongs(result: Json, theorem: Json) -> bool:
+    """An exhibit that failed is a result too, under the theorem's id."""
+    failed = result["verdict"] == "error" and result["id"].startswith(theorem["id"] + ".")
+    return bool(failed or result["id"] in theorem["claims"])
+
+
 def groups(document: Json) -> list[dict[str, Any]]:
     """The theorems, each with its "results", and then one group a file for the other results."""
     results, found = document["results"], []
@@ -130,7 +138,7 @@ def groups(document: Json) -> list[dict[str, Any]]:
     blank |= {"exhibits": [], "errata": []}
     taken: set[int] = set()
     for theorem in document.get("theorems") or ():
-        own = {i for i, result in enumerate(results) if result["id"] in theorem["claims"]} - taken
+        own = {i for i, result in enumerate(results) if _belongs(result, theorem)} - taken
         taken |= own
         found.append({**blank, **theorem, "results": [results[i] for i in sorted(own)]})
     rest = [result for i, result in enumerate(results) if i not in taken]
