@@ -257,10 +257,14 @@ def _legend(canvas: Figure, entries: list[tuple[Line2D, str]], mathematics: bool
         handle.set(alpha=1, markevery=[1], markersize=4)
     legend.set_in_layout(False)
 
-    def tall(line: str) -> float:
-        return SIZE * (1.1 + 0.35 * (r"\sqrt" in line) + 0.25 * ("^" in line or "_" in line))
+    def tall(text: list[str]) -> float:
+        """In lines, with the gap under it."""
+        extra = sum(
+            0.35 * (r"\sqrt" in line) + 0.25 * ("^" in line or "_" in line) for line in text
+        )
+        return 0.3 + extra + (1.05 if len(text) == 1 else 1.3 * len(text))
 
-    return 3 + max(sum(sum(map(tall, text)) + 0.3 * SIZE for text in column) for column in columns)
+    return 4 + SIZE * max(sum(map(tall, column)) for column in columns)
 
 
 def _graph(graph: Json, mathematics: bool) -> Figure:

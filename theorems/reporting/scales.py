@@ -58,10 +58,7 @@ def scale(
     short = all(-3 <= k <= 4 for _, k in marks)
     marks = [(f, k) for f, k in marks if short or f in (1, 2, 5)]
     ticks = [f * 10.0**k for f, k in marks]
-    if short:
-        labels = [f"{tick:g}" for tick in ticks]
-    else:
-        labels = [_power(f, k) for f, k in marks]
+    labels = [f"{f * 10.0**k:g}" if short else _power(f, k) for f, k in marks]
     return Scale(True, 10**low, 10**high, ticks, labels)
 
 
