@@ -52,7 +52,7 @@ def cascade_sample(
 
     The target "centre" is 0. A "vertex" has |u_j| = b_j at every level, with random signs that
     are opposite on sibling cells. "bumps" are as tall as the class allows on the cells one level
-    below the critical one, with random signs, and "halves" are the same on two cells.
+    below the critical one, with random signs, and "halves" are two opposite ones.
     """
     critical = critical_level(m, r)
     depth = critical + finer
@@ -62,7 +62,10 @@ def cascade_sample(
         return signed_sample(rng, m, np.zeros((draws, 2**depth)))
     if target in ("bumps", "halves"):
         level = critical + 1 if target == "bumps" else 1
-        bumps = cascade_class(r).tails[level] * rng.choice([-1.0, 1.0], (draws, 2**level))
+        signs = rng.choice([-1.0, 1.0], (draws, 2**level))
+        if target == "halves":
+            signs[:, 1] = -signs[:, 0]
+        bumps = cascade_class(r).tails[level] * signs
         return signed_sample(rng, m, bumps.repeat(2 ** (depth - level), 1))
     if target != "vertex":
         raise InputError(f"target must be 'centre', 'vertex', 'bumps' or 'halves', got {target!r}")

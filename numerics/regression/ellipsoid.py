@@ -39,7 +39,8 @@ def ellipsoid_least_squares(A: ArrayLike, y: ArrayLike, *, semi_axes: ArrayLike)
 
     scaled = A * s
     sizes = np.abs(scaled).max(axis=-2, keepdims=True)
-    unit = np.maximum(sizes.max(axis=-1, keepdims=True), np.finfo(float).tiny)
+    unit = sizes.max(axis=-1, keepdims=True)
+    unit[unit == 0] = 1
     # With its largest columns first, the SVD keeps the small singular values of a graded matrix.
     order = np.argsort(-sizes, axis=-1, kind="stable")
     U, sigma, Vt = np.linalg.svd(np.take_along_axis(scaled / unit, order, -1), full_matrices=False)

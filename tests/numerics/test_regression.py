@@ -167,6 +167,12 @@ def test_a_wide_ellipsoid_gives_plain_least_squares(columns, coefficients):
     assert fit.coefficients == pytest.approx(coefficients, rel=1e-12, abs=0)
 
 
+@pytest.mark.parametrize("size", [0, 1e-200])
+def test_a_vanishing_ellipsoid_gives_its_nearest_point(size):
+    fit = ellipsoid_least_squares(np.eye(2), [30, 40], semi_axes=[size, size])
+    assert fit.coefficients == pytest.approx([0.6 * size, 0.8 * size], rel=1e-12, abs=0)
+
+
 def test_ellipsoid_refuses_mismatched_shapes():
     with pytest.raises(InputError, match=r"A has shape \(3, 2\), y \(3,\) and semi_axes \(3,\)"):
         ellipsoid_least_squares(np.ones((3, 2)), np.ones(3), semi_axes=np.ones(3))

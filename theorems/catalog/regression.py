@@ -26,7 +26,7 @@ EXPANSION = [
         " and distance^2 == E((f - f_rho)^2)",
         "the definitions",
     ),
-    steps.Cite("E((f - f_rho)*(f_rho - y)) == 0", "given x, the second factor has mean 0"),
+    steps.Cite("E((f - f_rho)*(f_rho - y)) == 0", "given `x`, the second factor has mean 0"),
     steps.Follows("error_f - error_rho == distance^2", "expand the square"),
 ]
 
@@ -111,11 +111,11 @@ def sampled_excess_risk(rng: np.random.Generator, a: float, size: int) -> Array:
     derivation=[
         steps.Cite(
             "mixed == E(abs(t*v + (1 - t)*w)^p) and first == E(abs(v)^p) and second == E(abs(w)^p)",
-            "the definitions, with the residuals v = f(x) - y and w = g(x) - y",
+            "the definitions, with the residuals `v = f - y` and `w = g - y`",
         ),
         steps.Cite(
             "abs(t*v + (1 - t)*w)^p <= t*abs(v)^p + (1 - t)*abs(w)^p",
-            "on the line, the p-th power of the modulus is convex",
+            "on the line, `abs(v)^p` is convex",
         ),
         steps.Follows("mixed <= t*first + (1 - t)*second", "take means"),
     ],

@@ -4,7 +4,7 @@ from theorems import Claim, steps
 
 CELLS = steps.Cite(
     "m*u^2/2 <= n <= m*u^2",
-    "choose a level with n cells: m u^2 is at least 1, so a power of two lies in this range",
+    "choose a level with `n` cells: `m*u^2 >= 1`, so this range holds a power of two",
     name="cells",
 )
 
@@ -12,11 +12,11 @@ CELLS = steps.Cite(
 def chernoff(log_failure: str, eta: str) -> list[steps.Step]:
     """Steps to `log_failure <= m*(5*u^2 - eta^2)/8`, for the clipped means on n cells."""
     return [
-        steps.Follows("0 < u <= 1/4", "m is at least 16", name="small"),
+        steps.Follows("0 < u <= 1/4", "since `m >= 16`", name="small"),
         CELLS,
         steps.Cite(
             "0 <= bias <= u",
-            "each member is within (2n)^(-r)/4 of its means on the cells, and (m u^2)^(-r)/4 = u",
+            "a member is within `(2*n)^(-r)/4` of its cell means, and `(m*u^2)^(-r)/4 = u`",
             name="bias",
         ),
         steps.Follows(
@@ -24,9 +24,9 @@ def chernoff(log_failure: str, eta: str) -> list[steps.Step]:
         ),
         steps.Cite(
             "0 < moment <= sqrt(2) + exp(m/n/32 - (1 - log(2))*m/n/2)",
-            "moment bounds E exp(s Z^2), for a cell's error Z and s = m/(8n). A cell with half its "
-            "mean count gives sqrt(2), by Hoeffding's lemma. Fewer points are rare, by Chernoff's "
-            "bound, and then |Z| <= 1/2",
+            "this is `E(exp(m*Z^2/(8*n)))`, for a cell's error `Z`. A cell with half its "
+            "mean count gives `sqrt(2)`, by Hoeffding's lemma. Fewer points are rare, by "
+            "Chernoff's bound, and then `|Z| <= 1/2`",
             name="moment",
         ),
         steps.Follows(
@@ -58,7 +58,7 @@ def assouad(divergence: Claim) -> list[steps.Step]:
         CELLS,
         steps.Cite(
             "a > 0 and a^2 == n/(4*m)",
-            "the prior: a or -a on each cell, at random. Since a <= u, these belong to the class",
+            "the prior: `a` or `-a` on each cell, at random. Since `a <= u`, it is in the class",
         ),
         steps.Cite(
             "KL <= m/n*(8/15)*(2*a)^2",
@@ -77,7 +77,7 @@ def assouad(divergence: Claim) -> list[steps.Step]:
         steps.Follows("chance >= 1/8"),
         steps.Cite(
             "radius > 0 and radius^2 >= 0.12*a^2",
-            "each wrong sign adds a^2/n to the squared error",
+            "each wrong sign adds `a^2/n` to the squared error",
         ),
         steps.Follows("radius >= 0.12*u"),
     ]
@@ -85,15 +85,15 @@ def assouad(divergence: Claim) -> list[steps.Step]:
 
 BERNSTEIN = [
     steps.Argue(
-        "Some point h of the net is within eta/4 of the target f. Least squares fails only if a "
-        "point g, at a distance D >= eta from f, beats h on the sample. Compare their losses."
+        "Some point `h` of the net is within `eta/4` of the target. Least squares fails only if a "
+        "point `g`, at a distance `D >= eta` from it, beats `h` on the sample. Compare the losses."
     ),
-    steps.Cite("D >= eta", "take the point g that is likeliest to win"),
-    steps.Cite("15*D^2/16 <= mean <= D^2", "the excess-risk identity, for g and for h"),
+    steps.Cite("D >= eta", "take the point `g` that is likeliest to win"),
+    steps.Cite("15*D^2/16 <= mean <= D^2", "the excess-risk identity, for `g` and for `h`"),
     steps.Cite(
         "0 <= variance <= (19/4)*(5*D/4)^2",
-        "the losses differ by (g - h)(g + h - 2y), and the second factor has a mean square of at "
-        "most 19/4, given x",
+        "the losses differ by `(g - h)*(g + h - 2*y)`, whose second factor has a mean square of at "
+        "most 19/4, given `x`",
     ),
     steps.Follows("mean^2/(2*variance + mean) >= eta^2/20", name="exponent"),
     steps.Cite(
@@ -109,7 +109,7 @@ BALANCE = [
     steps.Define("u = (16/m)^(r/(1 + 2*r))/4", "the scale of the transition"),
     steps.Cite(
         "dimension <= 8*m*u^2 and 0 <= bias <= u",
-        "W lies in a space of this dimension, and within this distance of every target",
+        "`W` lies in a space of this dimension, and within this distance of every target",
     ),
     steps.Cite(
         "c > 0 and E(error^2) <= c^2*(dimension/m + bias^2)",

@@ -16,8 +16,8 @@ from .derivations import BERNSTEIN
     derivation=[
         steps.Cite(
             "KL == (f - g)^2/(2*(1 - x^2)) and -1/4 <= x <= 1/4",
-            "Taylor's formula in f: the second derivative at a point x between f and g is "
-            "1/(1 - x^2)",
+            "Taylor's formula in `f`: the second derivative at a point `x` between `f` and `g` is "
+            "`1/(1 - x^2)`",
         ),
         steps.Follows("KL <= (8/15)*(f - g)^2"),
     ],
@@ -39,7 +39,7 @@ def divergence(f: float, g: float) -> float:
     where=["N = 2^cells", "D = 2*a"],
     given="(8/15)*m*D^2 + log(2) < log(N)",
     work=0.5,
-    plot="m",
+    plot="a",
     near_misses={
         "a tenth of the divergence": "1 - ((8/150)*m*D^2)/log(N)",
         "without log 2": "1 - (8/15)*m*D^2/log(N)",

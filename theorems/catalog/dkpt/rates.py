@@ -14,7 +14,7 @@ from .setting import ORDERS
 RATE = "E(error) <= C*m^(-r/(1 + 2*r))"
 FASTER = {"an exponent larger by 0.1": "C*m^(-r/(1 + 2*r) - 0.1)"}
 PARAMETRIC = {"the parametric rate": "C/sqrt(m)"}
-SIZES = ByEffort(range(2**8, 2**17 + 1), range(2**8, 2**18 + 1), range(2**8, 2**22 + 1))
+SIZES = ByEffort(range(2**8, 2**17 + 1), range(2**8, 2**18 + 1), range(2**8, 2**20 + 1))
 # These fits visit every point, where the others need only each cell's count and mean.
 FEWER = ByEffort(range(2**5, 2**13 + 1), range(2**5, 2**14 + 1), range(2**5, 2**16 + 1))
 

@@ -16,8 +16,9 @@ SIZES = range(16, 2**40 + 1)
 RADII = (1e-4, 0.25)
 
 
-def log_confidence(m: int, eta: float, r: float) -> Bracket:
-    return Bracket(*map(float, numerics.minimax.log_accuracy_confidence(m, eta, r)))
+def exponent(m: int, eta: float, r: float) -> Bracket:
+    low, high = numerics.minimax.log_accuracy_confidence(m, eta, r)
+    return Bracket(-float(high), -float(low))
 
 
 @claim(
@@ -69,7 +70,7 @@ def upper_end(m: int, r: float, delta: float) -> Bracket:
 
 
 @claim(
-    "log_AC <= -m*eta^2/12",
+    "exponent >= m*eta^2/12",
     m=SIZES,
     eta=RADII,
     r=ORDERS,
@@ -77,45 +78,46 @@ def upper_end(m: int, r: float, delta: float) -> Bracket:
     given="eta >= 4*u",
     plot="m",
     derivation=[
-        *chernoff("log_AC", "eta"),
-        steps.Follows("log_AC <= -m*eta^2/12", "eta is at least 4u", using=["small", "chernoff"]),
+        *chernoff("-exponent", "eta"),
+        steps.Follows("exponent >= m*eta^2/12", "since `eta >= 4*u`", using=["small", "chernoff"]),
     ],
-    near_misses={"a larger constant": "-0.55*m*eta^2", "a smaller power": "-m*eta^1.5/12"},
+    near_misses={"a larger constant": "0.55*m*eta^2", "a smaller power": "m*eta^1.5/12"},
 )
 def tail_above(m: int, eta: float, r: float) -> Bracket:
     """From `eta = 4*u` on, some estimator fails with probability at most `exp(-m*eta^2/12)`.
 
-    `log_AC` is the logarithm of the accuracy confidence function. It is computed, never sampled.
+    The accuracy confidence function is `exp(-exponent)`. It is computed, never sampled.
     """
-    return log_confidence(m, eta, r)
+    return exponent(m, eta, r)
 
 
 @claim(
-    "log_AC >= -log(4) - (32/15)*m*eta^2",
+    "exponent <= log(4) + (32/15)*m*eta^2",
     m=SIZES,
     eta=RADII,
     r=ORDERS,
     plot="m",
     derivation=[
         steps.Argue(
-            "The constants eta and -eta belong to the class, since eta <= 1/4. No estimate is "
-            "closer than eta to both."
+            "The constants `eta` and `-eta` belong to the class. No estimate is "
+            "closer than `eta` to both."
         ),
         steps.Cite("KL <= m*(8/15)*(2*eta)^2", "divergences add", tested_by=divergence),
-        steps.Cite("log_AC >= -log(4) - KL", "the Bretagnolle-Huber inequality"),
-        steps.Follows("log_AC >= -log(4) - (32/15)*m*eta^2"),
+        steps.Cite("exponent <= log(4) + KL", "the Bretagnolle-Huber inequality"),
+        steps.Follows("exponent <= log(4) + (32/15)*m*eta^2"),
     ],
     near_misses={
-        "a smaller constant": "-log(4) - m*eta^2/4",
-        "a larger power": "-log(4) - m*eta^3",
+        "a smaller constant": "log(4) + m*eta^2/4",
+        "a larger power": "log(4) + m*eta^3",
     },
 )
 def tail_below(m: int, eta: float, r: float) -> Bracket:
     """Up to `eta = 1/4`, no estimator has a lighter tail than `exp(-(32/15)*m*eta^2)/4`.
 
-    Far out, the lower end is the error of the majority vote between the constants `eta` and `-eta`.
+    Again `AC = exp(-exponent)`. Far out, it is at least the error of the majority vote between the
+    constants `eta` and `-eta`.
     """
-    return log_confidence(m, eta, r)
+    return exponent(m, eta, r)
 
 
 @claim(
