@@ -1,3 +1,6 @@
+import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,3 +21,16 @@ def reference():
 def private_cache(tmp_path_factory, monkeypatch):
     """Keeps the work that runs save out of the user's own cache."""
     monkeypatch.setenv("THEOREMS_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture
+def theorems(tmp_path):
+    """Runs the command in a scratch folder, as a user would."""
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "theorems", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+        done.results = json.loads(done.stdout)["results"] if "--json" in arguments else None
+        return done
+
+    return run

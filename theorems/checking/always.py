@@ -16,7 +16,8 @@ from . import plots, strategies
 from .experiment import Values
 from .findings import NO_CASE, Finding, Outcome
 from .plan import Plan
-from .readings import Reading, Status, read
+from .target import Target
+from .readings import Reading, Status, interest, read
 from .space import Space
 from .trials import Plateau, Trial, Witness, describe, run, settle, shown, trace, try_cases
 
@@ -38,6 +39,7 @@ class Track:
         self.by_ratio: list[Entry] = []
         self.by_gap: list[Entry] = []
         self.violations: list[Entry] = []
+        self.pictures: dict[bool, Entry] = {}  # the best to draw, by whether it is violated
         self.examined: set[Trial] = set()
         self.peak = 0.0
         self.witness: Witness | None = None
@@ -50,15 +52,18 @@ class Track:
             old = self.worst.get(reading.status)
             if old is None or _closeness(reading) > _closeness(old[1]):
                 self.worst[reading.status] = entry
+            violated = reading.status == Status.VIOLATED
+            if reading.interest >= self.pictures.setdefault(violated, entry)[1].interest:
+                self.pictures[violated] = entry
         live = [entry for entry in entries if entry[1].status >= Status.HOLDS]
         self.sample += live[: _SAMPLE - len(self.sample)]
         # Rounding noise leads a search nowhere, however large its relative size.
         clean = [entry for entry in live if entry[1].status != Status.FAINT]
         self.by_ratio = _best(self.by_ratio + clean, lambda reading: reading.steer)
         self.by_gap = _best(self.by_gap + live, lambda reading: reading.gap)
-        violated = self.violations + [x for x in live if x[1].status == Status.VIOLATED]
-        widest = _best(violated, lambda reading: reading.gap)
-        self.violations = list(dict(widest + _best(violated, lambda x: x.excess)).items())
+        broken = self.violations + [x for x in live if x[1].status == Status.VIOLATED]
+        widest = _best(broken, lambda reading: reading.gap)
+        self.violations = list(dict(widest + _best(broken, lambda x: x.excess)).items())
 
     def parent(self, rng: np.random.Generator) -> Trial | None:
         """A tight case to move from: mostly of the tightest, at times the best of a few others."""
@@ -81,7 +86,8 @@ class Track:
 
 def _closeness(reading: Reading) -> tuple[float, float]:
     """Where the ratio of the sides means nothing, their gap decides."""
-    return reading.excess if min(reading.small, reading.large) > 0 else -math.inf, reading.gap
+    has_ratio = not reading.noise and (min(reading.small, reading.large) > 0 or reading.gap > 0)
+    return reading.excess if has_ratio else -math.inf, reading.gap
 
 
 def _best(entries: list[Entry], key: Callable[[Reading], float]) -> list[Entry]:
@@ -195,9 +201,9 @@ class Search:
             case = main.witness.shown
         else:
             (case,) = yield [Chunk(describe, (trial, reading.place))]
-        outcome.tightness = tightness(
-            reading.small, reading.large, case, experiment.targets[0].is_equality
-        )
+        outcome.tightness = tightness(reading.small, reading.large, case, experiment.targets[0])
+        if reading.noise:
+            outcome.tightness = Tightness("gap", abs(reading.gap), case)
         outcome.figures = yield from self.figures(trial, reading)
         return outcome
 
@@ -266,8 +272,11 @@ class Search:
         searched = f"in all {count}" if self.exhaustive and self.repeats == 1 else f"in {count}"
         searched = "in its one case" if searched == "in all 1 case" else searched
         if target.is_equality:
-            gap = number(abs(reading.gap), 2)
+            gap = number(abs(reading.gap if reading.noise else reading.excess), 2)
+            gap += "" if reading.noise else " of their size"
             return Finding("supported", f"the sides agree {searched}; the worst differ by {gap}")
+        if reading.noise:
+            return Finding("supported", f"no violation {searched}, beyond rounding")
         return Finding("supported", f"no violation {searched}; closest {sides}")
 
     def figures(self, trial: Trial, reading: Reading) -> Work[list[Any]]:
@@ -276,27 +285,31 @@ class Search:
         entries = main.by_ratio + main.sample
         if axis is None or not entries:
             return plots.scatter(experiment, [x for _, x in entries], reading)
-        if axis == experiment.along:
-            longest = max(x.steps for _, x in entries)
-            if not main.witness or reading.steps < min(6, longest):
-                # The tightest single step is often in a trajectory too short to show anything.
-                pool = main.violations if main.witness else entries
-                enough = min(max(x.steps for _, x in pool or entries) / 3, 30)
-                long = (entry for entry in pool or entries if entry[1].steps >= enough)
-                trial = max(long, key=lambda entry: entry[1].typical)[0]
-            trials = [trial]
-        else:
-            if not main.witness and main.by_ratio and main.by_ratio[0][1].steer > -math.inf:
-                trial = main.by_ratio[0][0]
-            line = self.space.line(trial[0], axis, min(max(self.budget // 10, 8), 40))
-            trials = [(case, trial[1]) for case in dict.fromkeys([*line, trial[0]])]
-        parts = yield [Chunk(trace, (part,)) for part in split(trials, 8)]
-        traces = [each for part in parts for each in part]
-        cases = [experiment.parameters(case) for case, _ in trials]
-        return plots.curves(experiment, axis, cases, traces)
+        options = [[main.pictures.get(bool(main.witness), (trial,))[0]]]
+        if axis != experiment.along:
+            # The tightest case is often a degenerate one, so a few others compete for the figure.
+            tight = sorted(main.sample, key=lambda entry: -entry[1].steer)
+            rivals = [x for x, _ in tight[: len(tight) // 3 + 1 : len(tight) // 9 + 1]]
+            count = min(max(self.budget // 20, 8), 30)
+            options = [
+                [(x, repeat) for x in dict.fromkeys([*self.space.line(case, axis, count), case])]
+                for case, repeat in dict.fromkeys([trial, *([] if main.witness else rivals)])
+            ]
+        traced = yield [Chunk(trace, (tuple(trials),)) for trials in options]
+
+        def worth(index: int) -> float:
+            rows = [[side.high[-1] for side in each.sides[0][0]] for each in traced[index]]
+            flipped = experiment.targets[0].comparisons[0].flipped
+            return interest(*np.array(rows).T[:: -1 if flipped else 1])
+
+        best = max(range(len(options)), key=worth)
+        cases = [experiment.parameters(case) for case, _ in options[best]]
+        return plots.curves(experiment, axis, cases, traced[best])
 
 
-def tightness(small: float, large: float, case: Values, is_equality: bool) -> Tightness:
-    if min(small, large) > 0 and not is_equality:
+def tightness(small: float, large: float, case: Values, target: Target) -> Tightness:
+    if target.is_equality and small and large:
+        return Tightness("relative", abs(large - small) / max(abs(small), abs(large)), case)
+    if min(small, large) > 0:
         return Tightness("ratio", small / large, case)
-    return Tightness("gap", abs(large - small) if is_equality else large - small, case)
+    return Tightness("gap", abs(large - small) if target.is_equality else large - small, case)

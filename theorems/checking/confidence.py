@@ -12,6 +12,7 @@ from .tallies import Tally
 
 FEWEST = 100  # draws, for a large-sample limit
 _BEARERS = 20  # of the variance; where fewer draws carry it, the tail is heavy
+_SKEW = 0.15  # of the mean itself; past this, no expansion around the Gaussian can be trusted
 _BETS = 0.95 * 1.6 ** -np.arange(36.0)[:, None]
 _PRICES = -np.log1p(-_BETS) - _BETS
 _SHORTFALLS = np.append(np.geomspace(1e-12, 0.9, 1200), 1 - np.geomspace(0.1, 1e-6, 100))
@@ -50,7 +51,8 @@ def has_heavy_low_tail(tally: Tally) -> bool:
     if not tally.m2 > 0:
         return False
     share = ((tally.mean - tally.least) / tally.unit) ** 2 / tally.m2
-    return bool(tally.m2**2 < _BEARERS * tally.m4 and share > 1 / 100)
+    lopsided = -tally.m3 > _SKEW * tally.m2**1.5
+    return bool(lopsided or (tally.m2**2 < _BEARERS * tally.m4 and share > 1 / 100))
 
 
 def has_low_outlier(tally: Tally) -> bool:
@@ -65,7 +67,7 @@ def large_sample_limit(tally: Tally, level: float) -> float:
     """Student's limit, widened for skew; -inf where the draws cannot be trusted to show the tail.
 
     A sample that misses the long tail has too small a variance and too small a skew at once, so
-    the Cornish-Fisher term is doubled, and the degrees of freedom count only the draws that
+    the Cornish-Fisher term is tripled, and the degrees of freedom count only the draws that
     carry the variance.
     """
     from scipy.special import stdtrit
@@ -77,4 +79,4 @@ def large_sample_limit(tally: Tally, level: float) -> float:
     # A heavy upper tail only lowers this limit, so it needs no further allowance.
     freedom = min(tally.size - 1, max(2 * bearers, 2 * _BEARERS))
     t = -float(stdtrit(freedom, level))
-    return float(tally.mean - tally.error * (t + max(-skew, 0) * (2 * t * t + 1) / 3))
+    return float(tally.mean - tally.error * (t + max(-skew, 0) * (2 * t * t + 1) / 2))

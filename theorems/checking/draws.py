@@ -60,8 +60,9 @@ def combined(first: Sample, second: Sample) -> Sample:
 
 def _require_constant(first: Values, second: Values) -> None:
     for name, value in first.items():
-        if isinstance(value, Bracket) or (isinstance(value, np.ndarray) and value.ndim == 2):
-            for old, new in zip(ends(value), ends(second.get(name)), strict=True):
+        is_array = isinstance(value, np.ndarray) and value.ndim == 2
+        if name in second and (is_array or isinstance(value, Bracket)):
+            for old, new in zip(ends(value), ends(second[name]), strict=True):
                 same = np.shape(old)[1:] == np.shape(new)[1:] and (
                     np.array_equal(old, new) or np.allclose(old, new, 1e-9, 0, equal_nan=True)
                 )

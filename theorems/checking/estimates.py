@@ -150,7 +150,7 @@ class Test(NamedTuple):
 
     @property
     def may_be_rounding(self) -> bool:
-        return self.small.low * self.large.high == 0 and self.small.low - self.large.high < FLOOR
+        return 0 in (self.small.low, self.large.high) and self.small.low - self.large.high < FLOOR
 
 
 def _limit(each: Statistic, tally: Tally, end: float, level: float, *, trusted: bool) -> float:

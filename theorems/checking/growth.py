@@ -112,12 +112,19 @@ def growth(sizes: Any, constants: Any, errors: Any) -> Growth:
     tail, slack = values[last(4)], 3 * errors[last(4)] + _NOTHING
     late = line(k[last(4)], logs[last(4)], relative[last(4)])
     falling = np.all(np.diff(tail) <= _NOTHING) and not errors.any()
-    if (
-        falling
-        or (tail[-2:] + slack[-2:]).max() < 0.8 * (tail[0] - slack[0]) >= 0
-        and tail[-1] <= tail[-2] + slack[-1]
-    ):
+    fallen = (tail + slack)[-2:].max() < 0.8 * (tail[0] - slack[0])
+    if falling or (fallen and tail[-1] <= tail[-2] + slack[-1]):
         return Growth("levels", late.slope)
+
+    recent, recent_errors = values[last(DOUBLINGS)], errors[last(DOUBLINGS)]
+    record = late.slope > 0 and _is_record(recent, recent_errors)
+    steps = np.diff(tail) / np.diff(k[last(4)])
+    # Too fast for the fit below to follow: by a quarter or more a doubling, and not slowing.
+    swift = (tail[-1] - slack[-1]) > 2.4 * (tail[0] + slack[0]) and np.all(
+        np.diff(tail) > -slack[1:]
+    )
+    if record and swift and steps[-1] + slack[-1] >= steps[-2] and steps[-1] > steps[0]:
+        return Growth("grows", late.slope, math.exp(late.slope))
 
     rising, ratio = False, math.nan
     for span in (4, 6, 8, 12, 16):
@@ -127,46 +134,48 @@ def growth(sizes: Any, constants: Any, errors: Any) -> Growth:
         rises = trend.limit(0.001) > _NOTHING
         # A missing logarithm rises by 1/k, and an exponent that is off by 0.1 by 0.07.
         small = min(0.04, 0.6 / max(k[-1], 1)) / (2 if rises or rising else 1)
-        if not rises and trend.limit(0.99) < small and not (rising and late.slope > small):
+        slight = trend.limit(0.99) < small
+        if slight and not rises and not (rising and late.slope > small):
             return Growth("levels", trend.slope)
-        if (
-            rises
-            and low <= _SHRINKING
-            and (high < _STEADY and ratio < 0.92 or trend.limit(0.99) < small)
-        ):
+        if rises and low <= _SHRINKING and (slight or (high < _STEADY and ratio < 0.92)):
             return Growth("levels", late.slope, ratio)
-        steep = trend.limit(0.01) > 0.15 and tail[-1] - tail[-2] > tail[1] - tail[0] > 0
-        steady = trend.limit(1e-4) > _NOTHING and low > _SHRINKING and ratio > 0.96 and high >= 0.99
-        if (
-            (steep or steady)
-            and late.slope > 0
-            and _is_record(values[last(DOUBLINGS)], errors[last(DOUBLINGS)])
-        ):
+        steady = low > _SHRINKING and ratio > 0.96 and high >= 0.99
+        if steady and record and trend.limit(1e-4) > _NOTHING:
             earlier = last(span, skip=2)
             before = _ratios(k[earlier], values[earlier], errors[earlier])
-            # Rises that still grow, but ever more slowly, may be about to turn.
             turning = before[0] > high and 3 * ratio - 2 * min(before[1], ratio + 0.2) < _STEADY
-            if not turning or late.slope > 0.15:
-                return Growth("grows", late.slope, ratio)
-            return Growth("unclear", late.slope, ratio)
-        if rises and _SHRINKING < low and high < 0.99:
+            if not errors.any() and (limit := _ratio_ahead(k[last(4)], tail)) is not None:
+                turning = limit < _STEADY
+            return Growth("unclear" if turning else "grows", late.slope, ratio)
+        if rises and low > _SHRINKING and high < 0.99:
             return Growth("unclear", late.slope, ratio)
         rising |= rises
-    recent = values[last(DOUBLINGS)]
     half = len(recent) // 2
-    if (
-        not errors.any()
-        and not rising
-        and recent[half:].max() <= recent[:half].max() * (1 + _NOTHING)
-    ):
-        if not np.all(np.diff(tail[-4:]) > 0):  # it wobbles, and sets no new record
-            return Growth("levels", late.slope)
+    wobbles = not (errors.any() or rising or np.all(steps[-3:] > 0))
+    if wobbles and recent[half:].max() <= recent[:half].max() * (1 + _NOTHING):
+        return Growth("levels", late.slope)
     return Growth("unclear", late.slope, ratio, noisy=bool(errors.any()))
+
+
+def _ratio_ahead(k: Any, values: Any) -> float | None:
+    """Where the ratio of successive rises is heading, if it falls smoothly.
+
+    Rises are steady for a while at the middle of every S-shaped curve, just before they shrink.
+    """
+    rises, middles = np.diff(values) / np.diff(k), (k[1:] + k[:-1]) / 2
+    if not np.all(rises > 0):
+        return None
+    ratios = np.exp(np.diff(np.log(rises)) / np.diff(middles))[-3:]
+    first, second = -np.diff(ratios)
+    if not (0 < first < 0.2 and 0 < second < 2 * first):
+        return None
+    shrink = min(second / first, 0.93)
+    return float(ratios[-1] - second * shrink / (1 - shrink))
 
 
 def _is_record(values: Any, errors: Any) -> bool:
     """Whether the constant ends as high as it has been, so that it is no wobble or recovery."""
-    return bool(values[-2:].max() + 3 * errors[-1] >= 0.98 * (values - 3 * errors).max())
+    return bool(values[-2:].max() + 3 * errors[-1] >= (values - 3 * errors).max())
 
 
 def plateau(values: Any, rounding: float | None = None) -> int:

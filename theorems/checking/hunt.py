@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from theorems.formulas import Bracket
 from theorems.running import seeds
 from theorems.running.chunks import Chunk, Work, split, together
 
@@ -16,6 +17,7 @@ from .draws import Request, Sample, combined, draw
 from .estimates import Estimate, Reach, Test, estimate, outliers, test
 from .experiment import Case
 from .plan import Plan
+from .readings import is_vacuous
 from .space import Shrinker, Space
 
 _CASES = 64
@@ -43,7 +45,7 @@ class Hunt:
         self.space = Space(plan.experiment)
         self.rng = seeds.stream(plan.settings.seed, plan.claim.id, "search", index)
         self.budget = plan.budget("draws")
-        self.breadth = min(max(round(32 * (self.budget / 300_000) ** 0.25), 10), 96)
+        self.breadth = min(max(round(44 * (self.budget / 300_000) ** 0.2), 10), 128)
         self.samples: dict[Case, Sample] = {}
         self.estimates: dict[Case, Estimate] = {}
         self.surveyed: list[Case] = []  # chosen blindly, so that they stand for the whole range
@@ -116,38 +118,59 @@ class Hunt:
             order += itertools.chain(*itertools.zip_longest(by_evidence, by_size))
         return [case for case in dict.fromkeys(order) if case is not None]
 
+    def on_the_brink(self) -> list[Case]:
+        """Cases with a tiny bound whose event nearly happened: one event there is a violation."""
+        found = {x: y for x, y in self.estimates.items() if x not in self.confirmed}
+        blind = [x for x, y in found.items() if y.reach == Reach.BLIND and -0.6 < y.nearness < 0]
+        return sorted(blind, key=lambda case: -found[case].nearness)
+
+    def worthwhile(self, cases: Sequence[Case], count: int) -> list[Case]:
+        """`count` of the cases, leaving out first those where the bound is known to be vacuous."""
+        (comparison, *others), statistics = self.target.comparisons, self.target.statistics
+        unknown = {key: Bracket(0.0, 1.0) for key, node in statistics.items() if node.op == "P"}
+        names = comparison.small.names() | comparison.large.names()
+        if others or not names <= {*unknown, *self.experiment.domains}:
+            return list(cases[:count])
+        useful = (
+            x for x in cases if not is_vacuous(comparison, self.experiment.parameters(x) | unknown)
+        )
+        return list(itertools.islice(itertools.chain(useful, cases), count))
+
     def neighbours(self, count: int) -> list[Case]:
         best = self.ranked()[:12] or list(self.estimates)
-        parents = (best[int(len(best) * self.rng.random() ** 2)] for _ in range(count))
-        return [self.space.near(parent, self.rng, 0.02) for parent in parents]
+        pools = [best, best, self.on_the_brink()[:12] or best]
+        parents = (x[int(len(x) * self.rng.random() ** 1.5)] for x in pools * count)
+        return self.worthwhile([self.space.near(x, self.rng, 0.03) for x in parents], count)
 
     def search(self) -> Work[None]:
         breadth, space = self.breadth, self.space
         if self.samples:
             yield from self.pounce()
         else:
-            first = space.start(self.rng, 3 * breadth // 2)
-            self.corners = space.corners(self.rng, 3 * breadth // 4)
+            first = space.start(self.rng, breadth + 4)
+            self.corners = space.corners(self.rng, breadth // 2 + 2)
             small = space.size <= len(first)
             self.surveyed = [case for case in first if small or case not in self.corners]
             yield from self.explore(first, 1 / 2400)
-        for _ in range(4 if space.size > len(self.samples) > 0 else 0):
+        for _ in range(5 if space.size > len(self.samples) > 0 else 0):
             if self.refutation:
                 return
-            blind = space.sample(self.rng, breadth // 2)
-            self.surveyed += blind
-            yield from self.explore(blind + self.neighbours(breadth // 2), 1 / 400)
+            blind = space.sample(self.rng, 2 * breadth)
+            self.surveyed += blind[: breadth // 4]
+            chosen = blind[: breadth // 4] + self.worthwhile(blind[breadth // 4 :], breadth // 3)
+            yield from self.explore(chosen + self.neighbours(breadth // 2), 1 / (8 * breadth))
         # A race: the draws go to ever fewer cases, and none to a case that is plainly safe.
         for count, share in (
-            (breadth, 1 / 100),
-            (breadth // 2, 1 / 40),
-            (breadth // 4, 1 / 20),
+            (3 * breadth // 4, 1 / 100),
+            (breadth // 3, 1 / 40),
+            (breadth // 6 + 2, 1 / 20),
             (4, 1 / 10),
         ):
             alive = [x for x in self.ranked() if x not in self.confirmed and self.in_doubt(x)]
-            if self.refutation or len(self.samples) < 2 or not alive:
+            brink = self.on_the_brink()[: count // 3]
+            if self.refutation or len(self.samples) < 2 or not (alive or brink):
                 return
-            chosen = alive[:count]
+            chosen = alive[:count] + brink
             if share < 1 / 30:
                 chosen += [case for case in self.corners if case in alive][: breadth // 4]
                 chosen += self.neighbours(min(count // 4, len(alive)))

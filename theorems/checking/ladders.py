@@ -200,6 +200,9 @@ def figures(shown: Ladder, ladders: Sequence[Ladder]) -> list[Figure]:
         )
     name, power = next(iter(shown.constants.items()), ("C", 1))
     values = np.concatenate([np.ravel(curve.y) for curve in curves])
+    y_scale = plots.scale(values, ratio=10)
+    if y_scale == "linear":  # an axis from zero, so that level looks level
+        curves.append(Series("", shown.sizes[:1], [0.0], "dotted"))
     return [
         *plots.figure(shown.axis, shown.fixed, lines, point),
         Figure(
@@ -209,6 +212,6 @@ def figures(shown: Ladder, ladders: Sequence[Ladder]) -> list[Figure]:
             f"`{name if power > 0 else f'1/{name}'}` needed",
             curves,
             "log",
-            plots.scale(values, ratio=10),
+            y_scale,
         ),
     ]

@@ -18,7 +18,7 @@ from .draws import stream
 from .events import per_draw
 from .experiment import Case, Experiment, Values
 from .measuring import Measurement, measure
-from .readings import formula_values, undefined, where
+from .readings import formula_values, undefined
 from .target import Target
 
 BATCHES = 8  # each gives its own constant, and their scatter gives the error
@@ -98,39 +98,44 @@ def solve(
     shape = batches, 1, np.size(measurement.steps)
     floor = 0.0 if experiment.rounding is None else ends(evaluate(experiment.rounding, values)).high
 
-    def holds(log: Any, powers: Sequence[int], end: int, extra: Values | None = None) -> Any:
-        """For each batch and step; `end` is 0 for the better end of a bracket, 1 for the worse."""
-        scope = {
-            **values,
-            **{x: np.exp(power * log) for x, power in zip(constants, powers, strict=True)},
-        }
+    def gaps(log: Any, powers: Sequence[int], end: int, extra: Values | None = None) -> Any:
+        """The largest violation. `end` is 0 for the better end of a bracket, 1 for the worse."""
+        scope = values | {x: np.exp(y * log) for x, y in zip(constants, powers, strict=True)}
         scope |= extra or {key: statistic(node, scope) for key, node in pending.items()}
-        result = np.ones(shape, bool)
+        largest = np.full(shape, -np.inf)
         for comparison in target.comparisons:
             small = ends(evaluate(comparison.small, scope))[end]
             large = ends(evaluate(comparison.large, scope))[1 - end]
-            if (
-                not np.any(log)
-                and np.ndim(log) == 0
-                and np.any((np.isnan(small) | np.isnan(large)) & admitted)
-            ):
-                raise undefined(target, where(experiment, measurement, (0, 0)))
-            passed = (small <= large + floor) | ~admitted
-            result &= passed.all(axis=1, keepdims=True)
-        return result
+            largest = np.maximum(largest, np.where(small == large, 0, small - large) - floor)
+        return np.where(admitted, largest, -np.inf)
+
+    def holds(log: Any, powers: Sequence[int], end: int, extra: Values | None = None) -> Any:
+        return (gaps(log, powers, end, extra) <= 0).all(axis=1, keepdims=True)
+
+    def loosens(powers: Sequence[int]) -> int:
+        counts = (
+            int(holds(log, powers, 0).sum() + holds(log, powers, 1).sum())
+            for log in (_RANGE, -_RANGE)
+        )
+        return next(counts) - next(counts)
+
+    def smallest(powers: Sequence[int], end: int) -> Any:
+        # Most formulas are linear in K. Guess as if this one were, and bisect if that is wrong.
+        if not pending:
+            tight, loose = gaps(-np.inf, powers, end), gaps(_RANGE, powers, end)
+            guess = np.where(tight > 0, tight / (tight - loose) * np.exp(_RANGE), 0)
+            guess = guess.max(axis=1, keepdims=True)
+            above, below = (holds(np.log(guess) + shift, powers, end) for shift in (1e-11, -1e-11))
+            if np.all(above & (~below | (guess == 0)) & (guess < np.exp(_RANGE))):
+                return guess
+        return _bisect(lambda log: holds(log, powers, end), shape, 48 if batches == 1 else 24)
 
     with np.errstate(all="ignore"):
-        holds(0.0, [1] * len(constants), 0)
-        powers = max(
-            itertools.product((1, -1), repeat=len(constants)),
-            key=lambda signs: sum(
-                int(holds(_RANGE, signs, end).sum()) - int(holds(-_RANGE, signs, end).sum())
-                for end in (0, 1)
-            ),
-        )
-        rounds = 48 if batches == 1 else 24
-        low = _bisect(lambda log: holds(log, powers, 0), shape, rounds)
-        high = _bisect(lambda log: holds(log, powers, 1), shape, rounds) if bracketed else low
+        if np.isnan(gaps(0.0, [1] * len(constants), 0)).any():
+            raise undefined(target, measurement.parameters)
+        powers = max(itertools.product((1, -1), repeat=len(constants)), key=loosens)
+        low = smallest(powers, 0)
+        high = smallest(powers, 1) if bracketed else low
         unresolved = np.zeros(shape, bool)
         if counted and measurement.weight is None:
             # No constant can be read off where a few events more or less would decide the claim.

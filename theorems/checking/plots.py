@@ -1,6 +1,7 @@
 """The data of a claim's figure: its bound against what was measured."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -78,11 +79,19 @@ def label(role: str, text: str) -> str:
     return f"{role} `{text}`" if len(text) <= 44 else role
 
 
+def _negated(line: Series) -> Series:
+    low, high = (None if end is None else np.negative(end) for end in (line.high, line.low))
+    return replace(line, y=np.negative(line.y), low=low, high=high)
+
+
 def figure(name: str, fixed: Values, lines: Sequence[Series], point: str) -> list[Figure]:
     if not lines or np.size(lines[0].x) < 2:
         return []
     others = {key: value for key, value in fixed.items() if key != name}
     where = f" Here {case_text(others)}." if others else ""
+    y_label = "".join(lines[0].label.partition("`")[1:]) or "value"
+    if all(np.all(~(np.asarray(line.y) >= 0)) for line in lines[:2]):  # such as logarithms of tails
+        lines, y_label = [_negated(line) for line in lines], f"minus {y_label}"
     y_scale = scale(*(line.y for line in lines[:2]))
     x_scale = scale(lines[0].x, ratio=12)
     return [
@@ -90,7 +99,7 @@ def figure(name: str, fixed: Values, lines: Sequence[Series], point: str) -> lis
             "Bound against measurement",
             point + where,
             f"`{name}`",
-            "value",
+            y_label,
             lines,
             x_scale,
             y_scale,
@@ -153,11 +162,11 @@ def scatter(experiment: Experiment, readings: Sequence[Reading], worst: Reading)
     pairs = [
         (x.large, x.small) if main.comparisons[x.comparison].flipped else (x.small, x.large)
         for x in [worst, *readings]
-        if main.is_equality or x.comparison == worst.comparison
+        if (main.is_equality or x.comparison == worst.comparison) and not x.noise
     ]
-    sides = np.array(list(dict.fromkeys(pairs))[:200])
+    sides = np.array(list(dict.fromkeys(pairs))[:200]).reshape(-1, 2)
     sides = sides[np.isfinite(sides).all(axis=1)]
-    if len(sides) < 2:
+    if len(sides) < 2 or worst.noise:  # rounding makes no picture
         return []
     y, x = sides[:, first], sides[:, 1 - first]
     names = label("bound", texts[1 - first]), label("measured", texts[first])

@@ -41,8 +41,8 @@ class Reading(NamedTuple):
     large: float = math.nan
     excess: float = -math.inf  # of small over large, relative to the larger
     steer: float = -math.inf  # the same without ties, which no search can improve on
-    typical: float = -math.inf  # its mean over the steps
-    steps: int = 0
+    noise: bool = False  # whether both sides are at rounding level
+    interest: float = 0.0  # of the trajectory, as a picture
     magnitude: float = 0.0  # the largest measured
     size: float = 0.0  # of what was measured at that place
 
@@ -193,11 +193,12 @@ def _read(
         recompute(place)
         checked[place] = True
     scores = np.where(live, np.where(abs(gaps[1]) <= floor, 0, excess[1]), -math.inf)
+    noise = (scores == 0) & (abs(sides[2]) + abs(sides[3]) <= 1e3 * floor)
     untied = np.where(abs(scores) > RELATIVE, scores, -math.inf)
     if not candidates.any():
         status, side = Status.HOLDS, 1
         # Noise under the floor has a large relative size, which is no measure of tightness.
-        tightest = np.where(live, np.where(scores == 0, -RELATIVE, scores), -math.inf)
+        tightest = np.where(noise & live, -3, np.where(live, excess[1], -math.inf))
         place = np.unravel_index(np.argmax(tightest), shape)
         if comparison.relation in ("<", ">") and gaps[1][place] >= 0:
             status = Status.TIED
@@ -209,14 +210,27 @@ def _read(
         (int(place[0]), int(place[1])),
         float(sides[2 * side][place]),
         float(sides[2 * side + 1][place]),
-        float(excess[side][place] if candidates.any() else scores[place]),
+        float(excess[side][place] if candidates.any() else tightest[place]),
         float(untied.max()),
-        float(scores[live].mean()),
-        shape[1],
+        bool(noise[place]),
+        interest(*sides[2:, place[0], live[place[0]]]) if experiment.along else 0.0,
     )
 
 
 _ENTRY = np.empty((1, 1))
+
+
+def interest(small: Any, large: Any) -> float:
+    """How much a picture of two sides shows: it is long, and they move, and stay close."""
+    with np.errstate(all="ignore"):
+        usable = (small > 0) & (large > 0) & (large < math.inf)
+        if usable.sum() < 2:
+            return 1e-9 * len(small)
+        small, large = small[usable], large[usable]
+        decades = min(np.log10(min(small.max() / small.min(), large.max() / large.min())), 1.5)
+        closeness = np.sqrt(np.minimum(small / large, 1)).mean()
+    moves = np.count_nonzero(small[1:] != small[:-1])
+    return float((decades + 0.02) * closeness * (min(moves, 40) + 1))
 
 
 def where(experiment: Experiment, measurement: Measurement, place: Any) -> Values:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from theorems.claims.figures import Figure, Series
-from theorems.claims.result import Tightness, plain
+from theorems.claims.result import plain
 from theorems.claims.wording import apart, at, counted, number
 from theorems.formulas import Bracket, ends, evaluate, to_text
 from theorems.running.chunks import Chunk, Work, split, together
 
-from . import plots
+from . import estimates, plots
 from .always import tightness
 from .draws import Sample, quantiles
 from .estimates import Reach
@@ -21,6 +21,7 @@ from .findings import NO_CASE, Finding, Outcome
 from .hunt import Confirmation, Hunt
 from .plan import Plan
 from .readings import pick
+from .target import Target
 from .trials import Trace
 
 _UNDECIDED = 4.5  # standard errors: too many for chance, too few for the level
@@ -43,7 +44,7 @@ def check(plan: Plan) -> Work[Outcome]:
             if closest.refuted
             else (test.small.high, test.large.low)
         )
-        outcome.tightness = tightness(small, large, _shown(main, closest), main.target.is_equality)
+        outcome.tightness = tightness(small, large, _shown(main, closest), main.target)
         outcome.notes += _guarantee(main, closest, outcome.findings[0])
         yield from _illustrate(main, closest, outcome)
     outcome.draws = sum(hunt.draws for hunt in hunts)
@@ -120,7 +121,13 @@ def _doubt(hunt: Hunt, found: Confirmation) -> str | None:
         return "a few weights carry the whole estimate: sample closer to the event"
     if test.heavy:
         return f"the tail looks heavy, so no sample can be trusted with the mean: {_BOUND_IT}"
-    if estimate.z > _UNDECIDED and estimate.reach == Reach.TESTABLE and not test.still:
+    counts = all(each.counted for each in found.sample.statistics.values())
+    # Standard errors mislead where events are few, so a count is judged by its own law.
+    unlikely = (
+        not counts
+        or estimates.test(hunt.experiment, hunt.target, found.sample, estimate, 1e-3).refutes
+    )
+    if estimate.z > _UNDECIDED and unlikely and estimate.reach == Reach.TESTABLE and not test.still:
         return "that looks violated, but more draws must confirm it: raise --effort or --draws"
     if estimate.worse_z > _UNDECIDED >= estimate.z:
         return "that is the bracket's worse end, so narrow the bracket"
@@ -224,8 +231,7 @@ def _illustrate(hunt: Hunt, found: Confirmation, outcome: Outcome) -> Work[None]
         hunt.draws += most * len(cases)
         own = rows[cases.index(found.case)]
         if own is not None:
-            assert outcome.tightness
-            _compare_quantile(own, form[3], found, outcome, outcome.tightness)
+            _compare_quantile(own, form[3], found, outcome, hunt.target)
             outcome.figures = _quantile_figure(hunt, found, axis, parameters, rows, form)
             return
     if axis is not None:
@@ -240,11 +246,12 @@ def _illustrate(hunt: Hunt, found: Confirmation, outcome: Outcome) -> Work[None]
 
 
 def _compare_quantile(
-    row: Any, upward: bool, found: Confirmation, outcome: Outcome, old: Tightness
+    row: Any, upward: bool, found: Confirmation, outcome: Outcome, target: Target
 ) -> None:
+    assert outcome.tightness
     quantile, radius = row[:, min(found.estimate.step, row.shape[1] - 1)]
     small, large = (quantile, radius) if upward else (radius, quantile)
-    outcome.tightness = tightness(float(small), float(large), old.case, is_equality=False)
+    outcome.tightness = tightness(float(small), float(large), outcome.tightness.case, target)
     outcome.notes.insert(
         0, f"there, the quantile is {number(quantile)} and the radius {number(radius)}"
     )

@@ -30,10 +30,11 @@ class NearMiss:
 class Tightness:
     """The closest approach: the smaller side over the larger if both are positive, else the gap.
 
-    With a free constant it is the constant needed so far, and for an equality the gap.
+    With a free constant it is the constant needed so far, and for an equality the gap relative
+    to the larger side.
     """
 
-    kind: Literal["ratio", "gap", "constant"]
+    kind: Literal["ratio", "gap", "relative", "constant"]
     value: float
     case: dict[str, Any] = field(default_factory=dict)
 

@@ -73,9 +73,13 @@ def _value(node: Node, values: Mapping[str, Any]) -> Any:
         raise UsageError(f"{to_text(node)} has no value at a single point")
     args = [_value(arg, values) for arg in node.args]
     if op in COMPARE:
-        if any(isinstance(arg, Bracket) for arg in args):
-            raise UsageError(f"the condition {to_text(node)} cannot be decided on a bracket")
-        return COMPARE[op](*args)
+        if not any(isinstance(arg, Bracket) for arg in args):
+            return COMPARE[op](*args)
+        left, right = map(ends, args)
+        answer = COMPARE[op](left.low, right.high)
+        if op in ("==", "!=") or np.any(answer != COMPARE[op](left.high, right.low)):
+            raise UsageError(f"the bracket is too wide to decide the condition {to_text(node)}")
+        return answer
     if op == "not":
         return np.logical_not(args[0])
     if op in tree.CONNECTIVES:

@@ -219,6 +219,8 @@ def _size(node: Node, text: str, depth: int) -> tuple[float, bool]:
         last = node.args[-1]
         times = float(last.number) if last.op == "number" and sizes[-1][0] < 300 else None
         times = abs(precise_value(last, {})) if times is None else times
+        if not math.isfinite(times) and sizes[-1][0] < 300:  # undefined, as in exp(log(0))
+            times = 0.0
         if node.op in ("factorial", "gamma"):
             digits = times * max(math.log10(times + 1) - 0.43, 0.1)
         else:

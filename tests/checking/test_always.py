@@ -1,0 +1,170 @@
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+from theorems import Bracket, Exact, check, claim
+
+
+def quick(formula, function, seed=0, **keywords):
+    return check(claim(formula, **keywords)(function), effort="quick", seed=seed, jobs=1)
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdict"),
+    [
+        ("total <= n^2", "supported"),
+        ("total >= n^2/2", "supported"),
+        ("total == n*(n + 1)/2", "supported"),
+        ("total == sum(k, k, 1, n)", "supported"),
+        ("n^2/2 <= total <= n^2", "supported"),
+        ("total <= n^2/2 + 100", "refuted"),
+        ("total == n*(n + 1)/2*(1 + 1e-8)", "refuted"),
+        ("n^2/2 <= total <= 0.9*n^2", "refuted"),
+        ("total < n^2", "inconclusive"),
+    ],
+)
+def test_relations(formula, verdict):
+    assert quick(formula, lambda n: n * (n + 1) / 2, n=range(1, 5000)).verdict == verdict
+
+
+def test_the_witness_is_the_simplest():
+    result = quick("q <= 200", lambda n, x: n * x, n=range(1, 10**6), x=(0, 1))
+    assert result.witness == {"n": 201, "x": 1.0, "q": 201.0}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_search_climbs_to_a_narrow_violation(seed):
+    def peak(a, b, c):
+        return 1.001 - (a - 0.3) ** 2 - (b - 0.6) ** 2 - (c - 0.45) ** 2
+
+    result = quick("q <= 1", peak, seed, a=(0, 1), b=(0, 1), c=(0, 1))
+    assert result.verdict == "refuted"
+    assert peak(*(result.witness[name] for name in "abc")) > 1
+
+
+def test_tightness_is_the_closest_approach():
+    result = quick("q <= 1", lambda x: 2 * x * (1 - x), x=(0, 1))
+    assert (result.tightness.kind, result.tightness.value) == (
+        "ratio",
+        pytest.approx(0.5, abs=1e-4),
+    )
+
+
+def test_a_trajectory_is_refuted_at_its_first_bad_step():
+    result = quick("q <= 1/t", lambda: 0.1 * np.ones(50), along="t")
+    assert (result.verdict, result.witness["t"]) == ("refuted", 11)
+
+
+def test_declared_steps_and_conditions_on_them():
+    assert quick("q == 1/t", lambda t: 1 / t, along="t", t=range(5, 50)).verdict == "supported"
+    assert quick("q <= log(t)", lambda: np.zeros(9), along="t").verdict == "error"
+    assert (
+        quick("q <= log(t)", lambda: np.zeros(9), along="t", given="t > 0").verdict == "supported"
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdict"),
+    [
+        ("q <= 2*x", "supported"),
+        ("q <= 1.5*x", "inconclusive"),
+        ("q <= 0.9*x", "refuted"),
+        ("q >= 2.1*x", "refuted"),
+        ("q == 1.5*x", "inconclusive"),
+        ("|q/x - 1.3| <= 0.01", "inconclusive"),
+    ],
+)
+def test_brackets(formula, verdict):
+    assert quick(formula, lambda x: Bracket(x, 2 * x), x=(1, 2)).verdict == verdict
+
+
+def converging(n):
+    return max(0.5**n, 1.1e-16)
+
+
+@pytest.mark.parametrize(
+    ("formula", "function", "keywords", "verdict"),
+    [
+        ("q == 1", lambda x: np.sin(x) ** 2 + np.cos(x) ** 2, {}, "supported"),
+        ("q <= x*1e-20", lambda x: 1.01e-20 * x, {}, "refuted"),
+        ("q <= x", lambda x: x * (2 if x < 1e-20 else 0.5), {"x": (1e-30, 1)}, "refuted"),
+        ("q <= x", lambda x: x + 1, {"x": (1, 1e30)}, "refuted"),
+        ("q <= 0", lambda x: abs(np.sqrt(x) ** 2 - x), {}, "inconclusive"),
+        ("q <= 0", lambda x: abs(np.sqrt(x) ** 2 - x), {"rounding": "1e-14*x"}, "supported"),
+        ("q <= 0", lambda x: x - 9, {"rounding": "1e-14*x"}, "refuted"),
+        ("q <= 0.5^x", lambda x: converging(x), {"x": range(1, 500)}, "inconclusive"),
+        ("q <= 0.5^x", lambda x: converging(x) ** 2, {"x": range(1, 500)}, "inconclusive"),
+        ("q <= 0.49^x", lambda x: converging(x), {"x": range(1, 500)}, "refuted"),
+        ("q <= 1 - (1 - x)^2", lambda x: x, {"x": (1e-30, 1)}, "supported"),
+        ("q >= x", lambda x: (1 + x) - 1 + x * 1e-3, {"x": (1e-30, 1e-17)}, "refuted"),
+    ],
+)
+def test_rounding(formula, function, keywords, verdict):
+    assert quick(formula, function, **{"x": (1, 10), **keywords}).verdict == verdict
+
+
+def test_a_converged_trajectory_needs_its_rounding_stated():
+    def run():
+        return [converging(t) for t in range(200)]
+
+    assert "rounding" in quick("q <= 0.5^t", run, along="t").reason
+    assert quick("q <= 0.5^t", run, along="t", rounding=1e-15).verdict == "supported"
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"given": "x > 20"}, "no case meets"),
+        ({"within": (0, 10)}, "vacuous"),
+        ({"near_misses": "15"}, "near miss"),
+    ],
+)
+def test_a_check_that_cannot_fail_is_inconclusive(keywords, cause):
+    result = quick("q <= 20", lambda x: x, x=(0, 10), **keywords)
+    assert result.verdict == "inconclusive"
+    assert cause in result.reason
+
+
+def test_a_case_outside_the_conditions_is_no_counterexample():
+    def ratio(n, p):
+        return {"q": p / n, "odd": p % 2}
+
+    ranges = {"n": range(1, 300), "p": range(1, 300)}
+    assert quick("q <= 1 - 1/n", ratio, given="p < n", **ranges).verdict == "supported"
+    assert quick("q <= 1 - 2/n", ratio, given="p < n", **ranges).verdict == "refuted"
+    assert quick("q >= 2/n", ratio, given="odd == 0", **ranges).verdict == "supported"
+
+
+def test_exact_probabilities_need_no_draws():
+    def tail(t):
+        return Exact(np.exp(-t))
+
+    assert quick("P(x > t) <= 1/t", tail, t=(0.1, 500)).verdict == "supported"
+    assert (
+        quick("P(x > t) <= 1e-30 + exp(-1.001*t)", tail, t=(60, 500), rounding=0).verdict
+        == "refuted"
+    )
+
+
+def test_strategies_are_shrunk_and_repeatable():
+    def total(xs):
+        return sum(xs)
+
+    lists = st.lists(st.integers(0, 100), min_size=1)
+    result = quick("q <= 150", total, xs=lists)
+    assert (len(result.witness["xs"]), result.witness["q"]) == (2, 151)
+    first, second = (quick("q >= 0", total, xs=lists).to_json() for _ in range(2))
+    assert first == second
+
+
+def test_a_random_witness_comes_back_with_its_parameters():
+    stated = claim("q <= 3", n=range(1, 100))(lambda rng, n: rng.normal(size=n).max())
+    found = check(stated, effort="quick", jobs=1)
+    again = check(stated, effort="quick", jobs=1, set={"n": found.witness["n"]})
+    assert found.verdict == again.verdict == "refuted"
+
+
+def test_nothing_to_measure_goes_to_the_prover():
+    assert quick("log(1 + x) <= x", lambda: None, x=(0, np.inf)).verdict == "proved"
+    assert quick("x^2 <= x", lambda: None, x=(0, 1.5)).verdict == "refuted"
+    assert quick("x^2 <= x", lambda: None, x=range(-0, 2)).verdict == "proved"

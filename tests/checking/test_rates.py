@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+
+from theorems import Bracket, check, claim, rate
+
+
+def run(formula, function, seed=0, **keywords):
+    stated = claim(
+        formula, **{"m": range(1, 2**14 + 1), "constants": "C", "grows": "m", **keywords}
+    )
+    return check(stated(function), seed=seed, jobs=1)
+
+
+RATES = [
+    ("C*m^(-1/2)", lambda m: 3 / m**0.5, "supported"),
+    ("C*m^(-0.4)", lambda m: 3 / m**0.5, "supported"),
+    ("C*m^(-0.6)", lambda m: 3 / m**0.5, "contradicted"),
+    ("C/m", lambda m: np.log(m + 1) / m, "contradicted"),
+    ("C*log(m + 1)/m", lambda m: np.log(m + 1) / m, "supported"),
+    ("C*m^(-1/4)", lambda m: m**-0.25 * (1 - m**-0.25), "supported"),
+    ("C/m", lambda m: 1 / m + 100 / m**2, "supported"),
+    ("C/m^2", lambda m: 1 / m + 100 / m**2, "contradicted"),
+    ("C/m", lambda m: np.minimum(1, 300 / m), "supported"),
+    ("C*exp(-m/100)", lambda m: 1 / m, "contradicted"),
+    ("C", lambda m: m / 2 - m // 2, "supported"),
+]
+
+
+@pytest.mark.parametrize(("bound", "error", "verdict"), RATES)
+def test_exact_errors(bound, error, verdict):
+    assert run(f"q <= {bound}", error).verdict == verdict
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("bound", "error", "verdict"), RATES[:9])
+def test_noisy_errors(bound, error, verdict, seed):
+    def noisy(rng, m, size):
+        return error(m) * rng.exponential(size=size)
+
+    assert run(f"E(q) <= {bound}", noisy, seed).verdict == verdict
+
+
+@pytest.mark.parametrize(("bound", "error", "verdict"), RATES[:9])
+def test_recorded_errors_in_any_order(bound, error, verdict):
+    rng = np.random.default_rng(0)
+    m = rng.permutation(np.repeat(2.0 ** np.arange(1, 15), 20))
+    assert rate(m, error(m) * rng.lognormal(0, 0.05, m.size), bound).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        lambda m: 1 - m**-0.1,
+        lambda m: 1 + 100 / m - m**-0.25,
+        lambda m: 1 / (1 + 8 * m**-0.25),
+        lambda m: 2 + np.sin(np.log(m)),
+    ],
+)
+@pytest.mark.parametrize("top", [14, 16, 20])
+def test_a_bounded_constant_that_arrives_slowly_is_not_contradicted(error, top):
+    assert run("q <= C", error, m=range(1, 2**top + 1)).verdict != "contradicted"
+
+
+def test_the_constant_and_the_slope_are_reported():
+    result = run("q <= C*m^(-1/2)", lambda m: 3 / m**0.5)
+    assert result.rate["constants"]["C"] == pytest.approx(3)
+    assert result.rate["slope_interval"] == pytest.approx([-0.5, -0.5], abs=1e-4)
+
+
+def test_the_constant_may_stand_anywhere_and_depend_on_the_rest():
+    def decay(m, a):
+        return np.exp(-a * m)
+
+    options = {"m": range(1, 513), "a": (0.01, 1), "constants": "c"}
+    assert run("log(q) <= -c*m", decay, **options).verdict == "supported"
+    assert run("log(q) <= -c*m^1.2", decay, **options).verdict == "contradicted"
+    assert run("q >= c/m", lambda m, a: a / m**1.1, **options).verdict == "contradicted"
+    options |= {"constants": "C c", "m": range(1, 2**14)}
+    assert (
+        run("q <= C*exp(-c*m)", lambda m, a: 5 * np.exp(-a * m), rounding=0, **options).verdict
+        == "supported"
+    )
+
+
+def test_a_violation_on_odd_sizes_only():
+    assert run("q <= C/m", lambda m: m**-0.5 if m % 2 else 1 / m).verdict == "contradicted"
+
+
+def test_a_constant_inside_an_event():
+    def error(rng, m, size):
+        return abs(rng.gamma(m, size=size) / m - 1)
+
+    shape = "P(q <= C*sqrt(log(2/delta))/m^{}) >= 1 - delta"
+    assert run(shape.format(0.5), error, delta=[0.01, 0.2]).verdict == "supported"
+    assert run(shape.format(0.6), error, delta=[0.01, 0.2]).verdict == "contradicted"
+    assert "too few draws" in run(shape.format(0.5), error, delta=1e-9).reason
+
+
+def test_no_events_support_no_rate():
+    assert run("P(q > 9) <= C/m", lambda rng, m, size: rng.random(size)).verdict == "inconclusive"
+
+
+def test_several_sizes_grow():
+    options = {"d": range(1, 1025), "grows": "m d"}
+    assert run("q <= C*sqrt(d/m)", lambda m, d: (d / m) ** 0.5, **options).verdict == "supported"
+    assert run("q <= C/sqrt(m)", lambda m, d: (d / m) ** 0.5, **options).verdict == "contradicted"
+
+
+def test_brackets_support_by_the_worse_end_and_contradict_by_the_better():
+    def between(m):
+        return Bracket(1 / m, m**-0.5)
+
+    verdicts = [run(f"q <= C*m^(-{r})", between).verdict for r in (0.5, 0.75, 1.1)]
+    assert verdicts == ["supported", "inconclusive", "contradicted"]
+
+
+def test_along_a_trajectory():
+    def mean_square(rng, size):
+        return (rng.normal(size=(size, 512)).cumsum(axis=1) / np.arange(1, 513)) ** 2
+
+    options = {"along": "m", "m": range(1, 513)}
+    assert run("E(q) <= C/m", mean_square, **options).verdict == "supported"
+    assert run("E(q) <= C/m^1.1", mean_square, **options).verdict == "contradicted"
+
+
+def test_too_short_a_range():
+    result = run("q <= C/m^2", lambda m: 1 / m, m=range(1, 65))
+    assert (result.verdict, "6 doublings" in result.reason) == ("inconclusive", True)
+
+
+n = 2.0 ** np.arange(1, 11)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "errors", "bound", "verdict", "words"),
+    [
+        (n, np.log(n) / n, "C/n", "contradicted", "logarithm"),
+        (n, np.log(n) / n, "C*log(n)/n", "supported", ""),
+        (n, 1 / n + 100 / n**2, "C/n", "supported", ""),
+        (n, np.maximum(n**-2, 1 / 4096), "C/n^2", "contradicted", "slope -2 up to n = 64"),
+        (np.arange(1, 11), 2.0 ** -np.arange(1, 11), "C/n^2", "inconclusive", "no power law"),
+        (n**2, np.maximum(n**-8, 2e-16), "C/n^4", "supported", "rounding"),
+        (n**2, np.maximum(n**-8, 2e-16), "C/n^5", "contradicted", "rounding"),
+        (n, np.maximum(n**-10, 2e-16), "C/n^2", "supported", "rounding"),
+        (n, np.maximum(n**-10, 2e-16), "C/n^11", "inconclusive", "rounding"),
+        (n, np.where(n < 100, n**-3, 0), "C/n", "supported", "zero"),
+        (n, 0 * n, "C/n", "inconclusive", "zero"),
+        (n, 1e-20 / n, "C/n^1.1", "contradicted", ""),
+        (np.arange(3000), 1 / np.arange(1, 3001), "C*log(n)/n", "supported", "left out"),
+        (np.arange(1, 3000), np.arange(1, 3000) ** -0.9, "C/n", "contradicted", "0.1"),
+    ],
+)
+def test_awkward_records(sizes, errors, bound, verdict, words):
+    result = rate(sizes, errors, bound)
+    assert result.verdict == verdict
+    assert words in " ".join([result.reason, *result.notes])
