@@ -68,9 +68,11 @@ def galerkin(kernel: Kernel, terms: int, tolerance: float) -> Galerkin:
         # Weyl: no singular value moves by more than the misfit, which the nodes may understate.
         unresolved = 2 * fit.misfit
         if previous is not None and leading[-1] > unresolved:
-            # The misfit is orthogonal to the low degrees, so it acts only to second order.
+            # The misfit is orthogonal to the low degrees, so it acts to second order, except
+            # for what the nodes alias, which a kink or a jump confines to about one node's cell.
             change = np.abs(leading - previous / fit.scale).max()
-            unresolved = min(unresolved, 2 * change + unresolved**2 / leading[-1])
+            aliased = unresolved / np.sqrt(degree)
+            unresolved = min(unresolved, 2 * change + aliased + unresolved**2 / leading[-1])
         accuracy = abs(truncation) + unresolved + NOISE * fit.norm
         if accuracy <= tolerance * values[0]:
             outside = fit.norm**2 - np.square(values).sum()

@@ -88,6 +88,25 @@ def test_a_kernel_that_cannot_be_resolved_is_refused(kernel):
         schmidt(kernel, 3)
 
 
+@pytest.mark.parametrize(
+    ("power", "size", "tolerance"),
+    [(0, 1e-5, 1e-9), (0, 1e-2, 1e-3), (0.5, 1e-3, 1e-7), (1, 1e-3, 1e-9)],
+)
+def test_a_faint_kink_off_the_diagonal_is_accounted_for_or_refused(power, size, tolerance):
+    def ramp(x):
+        return (x > 0.37) * np.abs(x - 0.37) ** power
+
+    mean, square = (0.63 ** (k * power + 1) / (k * power + 1) for k in (1, 2))
+    parts = np.array([mean, np.sqrt(square - mean**2)])  # along the constant, and across it
+    exact = np.linalg.norm(np.diag([1, 0]) + size * np.outer(parts, parts), 2)
+    try:
+        found = schmidt(lambda x, y: 1 + size * ramp(x) * ramp(y), 1, tolerance=tolerance)
+    except InputError as error:
+        assert "cannot be resolved" in str(error)
+    else:
+        assert abs(found.singular_values[0] - exact) <= found.accuracy <= tolerance * exact
+
+
 def test_triangle_integrals_against_plain_quadrature():
     coefficients = np.random.default_rng(0).standard_normal((1, 11, 19))
     x, w = gauss(80)
