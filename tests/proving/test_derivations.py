@@ -228,6 +228,7 @@ GAUSSIAN = "integral(exp(-y^2/t), y, -inf, inf)"
         (Termwise, "2*E(X*Y) <= E(X^2) + {}*E(Y^2)", {}, "1", "t"),
         (Follows, "E({0}*X) == {0}*E(X)", {}, "t", "Y"),
         (Follows, "E(X^2) >= {}", {}, "2*E(X) - 1", "E(X)"),
+        (Follows, "E(X)^2 {} E(X^2)", {}, "<=", ">="),
         (Follows, "P(X > 1 or Y > 1) {} P(X > 1) + P(Y > 1)", {}, "<=", "=="),
         (Follows, "P(X > {}) <= P(X > t)", {}, "1", "0"),
         (Follows, "P({0} > 1/2) == 1", {"given": "{} > 1/2"}, "t", "X"),
@@ -291,6 +292,13 @@ def test_minima_over_matrices(step, status):
     assert last(MATRICES, step) == status
 
 
+def test_a_minimum_for_all_values_serves_a_later_step():
+    tangent = Minimum("exp(u) - u*exp(v)", over="u", at="v", for_all="v", name="tangent")
+    for slope, status in (("exp(1)", "checked"), ("2", "failed")):
+        step = Follows(f"exp(y) - y*{slope} >= exp(1) - {slope}", using="tangent: u = y, v = 1")
+        assert last(tangent, step) == status
+
+
 def test_a_fact_about_positive_matrices_serves_only_for_those():
     fact = Cite("tr(S^3) >= 1", for_all="S", name="fact")
     for value, status in (("A^T*A", "checked"), ("M", "failed")):
@@ -304,6 +312,10 @@ def test_a_fact_about_positive_matrices_serves_only_for_those():
         ([], "from 1 to 100 steps"),
         (["x <= 1"], "a list of steps"),
         ([Follows("x +")], "step 1 of the derivation: expected a quantity"),
+        ([Minimum("y^2", over="y", at=0)], "expected a text, got 0"),
+        ([Let("A")], "names with their kinds"),
+        ([Cite("x > 0", tested_by="other")], "tested_by takes a claim"),
+        ([Define(f"d{i + 1} = exp(exp(d{i}))") for i in range(60)], "nested 100 deep"),
         ([Follows("x + 1")], "a comparison is needed"),
         ([Follows("x(1 - x) <= 1")], "a product is written"),
         ([Define("error = 0")], "error is not a new name"),
@@ -322,6 +334,10 @@ def test_a_fact_about_positive_matrices_serves_only_for_those():
 def test_a_malformed_step_is_a_usage_error(steps, message):
     with pytest.raises(UsageError, match=message):
         check("error <= w" if MATRICES in steps else "error <= x", steps)
+
+
+def test_a_true_sum_that_needs_an_induction_is_not_called_false():
+    assert last(Follows("sum(j, j, 1, n) == n*(n + 1)/2"), given=["n >= 1"]) == "undecided"
 
 
 def test_a_step_past_the_limit_of_size_is_undecided():

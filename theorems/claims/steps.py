@@ -110,6 +110,7 @@ class Minimum(Step):
     over: str
     at: str
     domain: Texts = ()
+    for_all: Texts = ()
     given: Texts = ()
     using: Texts | None = None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 from typing import TYPE_CHECKING
 
 from theorems.formulas import Node, tree
@@ -180,6 +180,9 @@ class Aggregates:
     def relate_means(self, gaps: list[Ratio]) -> None:
         """A combination of means has the sign that the combination itself always has."""
         known, means = self.known, dict(list(self._means.items())[-MAX_EVENTS - 1 :])
+        for square, mean in permutations(means, 2):
+            if means[square] == means[mean] ** 2:
+                known.note(square + mean, known.compare(square, ">=", mean**2))
         pairs = [a - b for a, b in combinations(means, 2)]
         for gap in dict.fromkeys([*(gap.numerator for gap in gaps), *pairs]):
             weights = {m: Ratio(gap.top.derivative(min(m.unknowns))) for m in means}

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any
 
+from theorems.claims.claim import Claim
 from theorems.claims.steps import Cite, Define, Let, Step
 from theorems.errors import UsageError
 from theorems.formulas import Node, to_text, tree
@@ -88,7 +90,22 @@ def _outside_means(conclusion: Node) -> set[str]:
     return conclusion.names().difference(*(mean.names() for mean in means)) if means else set()
 
 
+def _require_text(step: Step) -> None:
+    """The fields that may hold several texts are looked at where they are read."""
+    if not isinstance(step.tested_by, Claim | None):
+        raise UsageError(f"tested_by takes a claim, got {step.tested_by!r}")
+    texts = [getattr(step, field.name) for field in fields(step) if field.type == "str"]
+    if isinstance(step, Let):
+        if not isinstance(step.names, Mapping):
+            raise UsageError('Let takes names with their kinds, as in {"A": "n x p"}')
+        texts += [*step.names, *step.names.values()]
+    for text in texts:
+        if not isinstance(text, str):
+            raise UsageError(f"expected a text, got {text!r}")
+
+
 def _entry(step: Step, ledger: Ledger) -> dict[str, Any]:
+    _require_text(step)
     try:
         status, detail = ledger.enter(step)
     except TooLarge as limit:

@@ -8,7 +8,7 @@ from theorems.formulas import Node, tree
 
 from .domains import requirements
 from .facts import Use, linked_statements
-from .handover import ask_prover
+from .handover import SERIES, ask_prover
 from .knowledge import Level
 from .language import (
     UNKNOWNS,
@@ -108,7 +108,7 @@ class Situation:
 
     def establish(self, goal: Node) -> str:
         """The method that shows `goal`, or CONTRADICTION if it holds for want of any case."""
-        goal = self.rewritten(goal)
+        about_series, goal = contains(goal, *SERIES), self.rewritten(goal)
         formula = self.terms.formula(goal)
         if self.known.holds(formula):
             return "algebra"
@@ -132,7 +132,7 @@ class Situation:
             word = matrices.text(max(matrices.difference(*goal.args), key=size))
             status = "failed" if matrices.rules.complete else "undecided"
             raise Unproved(status, f"multiplied out, the sides differ in the term {word}")
-        verdict, detail = ask_prover(goal, self.premises, self.terms)
+        verdict, detail = ask_prover(goal, self.premises, self.terms, about_series)
         if verdict == "proved":
             return "the prover"
         if verdict == "contradictory":

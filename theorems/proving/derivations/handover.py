@@ -4,11 +4,12 @@ from theorems import proving
 from theorems.errors import UsageError
 from theorems.formulas import Node, tree
 
-from .language import UNKNOWNS, ZERO, joined, make, plain
+from .language import UNKNOWNS, ZERO, contains, joined, make, plain
 from .rational import Ratio
 from .terms import Terms
 
-_FOREIGN = ("name", *UNKNOWNS, *tree.BINDERS, *tree.STATISTICS, "integral", "tr", "det")
+SERIES = (*tree.BINDERS, "integral")
+_FOREIGN = ("name", *UNKNOWNS, *SERIES, *tree.STATISTICS, "tr", "det")
 
 
 class _Variables:
@@ -17,6 +18,7 @@ class _Variables:
         self.labels: dict[str, str] = {}
         self.integers: list[str] = []
         self.bounds: list[Node] = []
+        self.series: set[str] = set()  # the variables that stand for sums, products and integrals
 
     def node(self, node: Node) -> Node:
         if node.op == "derivative":
@@ -43,6 +45,8 @@ class _Variables:
         if name.text not in self.labels:
             self.labels[name.text] = plain(origin) if origin and origin.op != "value" else ""
             self.integers += [name.text] * unknown.integer
+            if not origin or contains(origin, *SERIES):
+                self.series.add(name.text)
             if unknown.sign:
                 self.bounds.append(make(unknown.sign, name, ZERO))
             if origin and origin.op == "P":
@@ -50,7 +54,9 @@ class _Variables:
         return name
 
 
-def ask_prover(goal: Node, premises: list[Node], terms: Terms) -> tuple[str, str]:
+def ask_prover(
+    goal: Node, premises: list[Node], terms: Terms, about_series: bool
+) -> tuple[str, str]:
     """The verdict, or "contradictory", and what to tell the author if it is not "proved"."""
     variables = _Variables(terms)
     if _has_matrix_equation(goal, terms):
@@ -73,6 +79,11 @@ def ask_prover(goal: Node, premises: list[Node], terms: Terms) -> tuple[str, str
             return "inconclusive", f"it is too large for the prover: {limit}"
         if proof.verdict == "proved":
             return "proved", ""
+    if proof.verdict == "refuted" and about_series and variables.series & near:
+        return (
+            "inconclusive",
+            "too little is known of its sums or integrals: see Induction, Termwise and Integral",
+        )
     if proof.verdict == "refuted":
         labelled = [(variables.labels[name], x) for name, x in (proof.witness or {}).items()]
         point = ", ".join(f"{label} = {x}" for label, x in labelled if label)

@@ -145,10 +145,12 @@ def latex(node: Node, *, matrices: bool = False) -> str:
     """LaTeX of a node as typed. What formulas lack is set apart, and put back afterwards."""
     pieces: list[str] = []
 
-    def shielded(part: Node) -> Node:
+    def shielded(part: Node, within: str = "") -> Node:
         if part.op not in (*UNKNOWNS, "inf"):
-            return Node(part.op, tuple(map(shielded, part.args)), part.text)
-        pieces.append(_extended(part, [latex(arg, matrices=matrices) for arg in part.args]))
+            return Node(part.op, tuple(shielded(arg, part.op) for arg in part.args), part.text)
+        piece = _extended(part, [latex(arg, matrices=matrices) for arg in part.args])
+        open_ended = part.op == "call" and part.text in ("diff", "grad", "integral")
+        pieces.append(rf"\left({piece}\right)" if open_ended and within in ("^", "*") else piece)
         return tree.name(chr(_PRIVATE + len(pieces) - 1))
 
     if node.op == "and" and _is_chain(node.args):

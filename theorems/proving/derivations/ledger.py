@@ -280,17 +280,18 @@ class Ledger:
         if listed_names(step.over) != [step.over]:
             raise UsageError(f"over must be one name, got {step.over!r}")
         x, greatest = step.over + "'", isinstance(step, steps.Maximum)
-        objective = self.expand(step.objective, [step.over], statement=False)
-        at = self.expand(step.at, statement=False)
-        domain = [self.expand(text, [step.over]) for text in listed(step.domain)]
-        given = [self.expand(text) for text in listed(step.given)]
+        bound = [name for name in listed_names(step.for_all) if name != step.over]
+        objective = self.expand(step.objective, [step.over, *bound], statement=False)
+        at = self.expand(step.at, bound, statement=False)
+        domain = [self.expand(text, [step.over, *bound]) for text in listed(step.domain)]
+        given = [self.expand(text, bound) for text in listed(step.given)]
         if x not in objective.names() or self.scope.shape(objective):
             raise UsageError(f"the objective must be a number that depends on {step.over}")
         statement = make("<=" if greatest else ">=", objective, objective.substitute({x: at}))
-        fact = Fact(statement, (*given, *domain), (x,))
+        fact = Fact(statement, (*given, *domain), (x, *(name + "'" for name in bound)))
         if objection := fact.objection(x, at, self.scope):
             raise UsageError(f"the point {step.at} {objection}")
         self.latest = fact
-        court = self.court(self._uses(step.using, []))
+        court = self.court(self._uses(step.using, bound))
         signed = make("neg", objective) if greatest else objective
         return rules.minimum(court, signed, x, at, domain, given)

@@ -20,6 +20,7 @@ from .language import ONE, TWO, UNKNOWNS, ZERO, contains, joined, make, plain, r
 Shape = tuple[str, str]
 ANY = "any"  # the size of I, until it meets a matrix
 MAX_NODES = 20_000
+MAX_DEPTH = 100
 MAX_POWER = 16  # of a matrix
 _OF_NUMBERS = {"real", "integer", "fixed", "constant"}
 _OF_SQUARES = {"symmetric", "positive", "invertible"}
@@ -115,8 +116,14 @@ class Scope:
     def expand(self, node: Node, bound: Collection[str] = ()) -> Node:
         """Abbreviations are written out, and then the names in `bound` get their prime."""
         whole = self._expanded(node, dict.fromkeys(bound))
-        if sum(1 for _ in zip(whole.walk(), range(MAX_NODES), strict=False)) == MAX_NODES:
-            raise UsageError(f"written out, it has over {MAX_NODES:,} operations, the limit")
+        level, count = [whole], 0
+        for _ in range(MAX_DEPTH):
+            level = [arg for part in level for arg in part.args]
+            if (count := count + len(level)) > MAX_NODES or not level:
+                break
+        if level:
+            limits = f"{MAX_NODES:,} operations, nested {MAX_DEPTH} deep"
+            raise UsageError(f"written out, it is past the limit of {limits}")
         return whole.substitute({name: tree.name(name + "'") for name in bound})
 
     def folded(self, node: Node) -> Node:

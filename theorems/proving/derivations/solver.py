@@ -103,7 +103,7 @@ class Solver:
         parsed = dict(zip(waiting, others, strict=True))
         chosen, active = list[Formula](), set(denial.unknowns)
         for _ in range(_ROUNDS):
-            answer, solver = self._check([first, *(parsed[f] for f in chosen)], THOROUGH)
+            answer, solver = self._check([first, *(parsed[f] for f in chosen)], 2 * QUICK)
             if not answer:
                 return None if answer is None else chosen
             model = solver.model()

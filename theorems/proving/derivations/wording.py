@@ -41,23 +41,18 @@ def wording(step: steps.Step, *, integers: set[str], matrices: bool) -> tuple[st
         return text, r";\quad ".join(_declared(*item) for item in step.names.items())
     if isinstance(step, steps.Define):
         return step.definition, typeset(step.definition)
-    if isinstance(step, steps.Minimum):
-        word = "greatest" if isinstance(step, steps.Maximum) else "least"
-        domain, given = (
-            conditions("among", listed(step.domain)),
-            conditions("if", listed(step.given)),
-        )
-        objective, at = (typeset(text, statement=False) for text in (step.objective, step.at))
-        return (
-            f"{step.objective} is {word} at {step.over} = {step.at}{domain[0]}{given[0]}",
-            rf"{objective} \text{{ is {word} at }} {name_to_latex(step.over)} = {at}"
-            f"{domain[1]}{given[1]}",
-        )
-    assert isinstance(step, steps.Assertion)
+    assert isinstance(step, steps.Assertion | steps.Minimum)
     names, texts = listed_names(step.for_all), listed(step.given)
     if isinstance(step, steps.Induction):
         names, texts = [*dict.fromkeys([step.on, *names])], [f"{step.on} >= {step.start}", *texts]
-    text, math = step.statement, typeset(step.statement)
+    if isinstance(step, steps.Minimum):
+        word = "greatest" if isinstance(step, steps.Maximum) else "least"
+        domain = conditions("among", listed(step.domain))
+        objective, at = (typeset(text, statement=False) for text in (step.objective, step.at))
+        text = f"{step.objective} is {word} at {step.over} = {step.at}{domain[0]}"
+        math = rf"{objective} \text{{ is {word} at }} {name_to_latex(step.over)} = {at}{domain[1]}"
+    else:
+        text, math = step.statement, typeset(step.statement)
     if names:
         text += " for all " + ", ".join("integer " * (n in integers) + n for n in names)
         shown = (name_to_latex(n) + r" \in \mathbb{Z}" * (n in integers) for n in names)
