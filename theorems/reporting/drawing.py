@@ -36,6 +36,7 @@ DASHES = {
     "dashed": ((5, 2), (7, 1.5, 1.5, 1.5), (2.5, 1.5), (10, 2.5), (5, 1.3, 1, 1.3, 1, 1.3)),
     "dotted": ((0.1, 1.8), (0.1, 2, 1.8, 2), (0.1, 1.6, 0.1, 3.8), (0.1, 3.2), (1.2, 2.6)),
 }
+_SPACING = 1.2  # of the lines of one label
 _HOLLOW: dict[str, Any] = {"ms": 4, "mfc": "white", "mew": 0.8, "ls": "none"}
 MAX_SERIES, MAX_VECTOR_POINTS = 40, 1500
 
@@ -158,7 +159,7 @@ def _edges(centres: Array, kind: str) -> Array:
 def _axis(axis: Axis, chosen: Scale, name: str, place: tuple[float, float]) -> None:
     axis.set_minor_locator(NullLocator())
     axis.set_ticks(chosen.ticks, chosen.labels)
-    axis.set_label_text(name)
+    axis.set_label_text(name, linespacing=_SPACING)
     axis.set_label_coords(*place)  # or matplotlib would lay out every tick a second time
 
 
@@ -255,13 +256,13 @@ def _legend(canvas: Figure, entries: list[tuple[Line2D, str]], mathematics: bool
         legend := canvas.legend(handles, labels, loc="lower center", ncols=count)
     ).get_lines():
         handle.set(alpha=1, markevery=[1], markersize=4)
-    legend.set_in_layout(False)
+    for entry in legend.get_texts():
+        if "\n" in entry.get_text():
+            entry.set_linespacing(_SPACING)
 
     def tall(text: list[str]) -> float:
         """In lines, with the gap under it."""
-        extra = sum(
-            0.35 * (r"\sqrt" in line) + 0.25 * ("^" in line or "_" in line) for line in text
-        )
+        extra = sum(0.4 * (r"\sqrt" in line) + 0.25 * ("^" in line or "_" in line) for line in text)
         return 0.3 + extra + (1.05 if len(text) == 1 else 1.3 * len(text))
 
     return 4 + SIZE * max(sum(map(tall, column)) for column in columns)
@@ -285,5 +286,5 @@ def _graph(graph: Json, mathematics: bool) -> Figure:
         axes.plot(x, y, "o", color=COLOURS[0], markersize=10, markeredgecolor="white", zorder=3)
         side = "center" if abs(x) < 0.2 else "left" if x > 0 else "right"
         text = "\n".join(typeset(node, 80, mathematics=mathematics))
-        axes.text(1.12 * x, 1.19 * y, text, ha=side, va="center")
+        axes.text(1.12 * x, 1.19 * y, text, ha=side, va="center", linespacing=_SPACING)
     return canvas

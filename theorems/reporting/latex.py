@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from theorems.formulas import name_to_latex
 
@@ -35,6 +36,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+_PAGE = 90  # characters to a line
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=25mm]{geometry}
 \usepackage{amsmath,amssymb,booktabs,longtable}
@@ -172,36 +174,47 @@ def _cell(text: str) -> str:
     return _formula(text) if re.fullmatch(r"-[0-9.]+|-?[0-9.]+e-?[0-9]+", text) else plain(text)
 
 
-def _table(columns: str, rows: Sequence[Sequence[str]]) -> str:
+def _table(columns: str, rows: Sequence[Sequence[str]], note: str = "") -> str:
     """A tabular, which fits in a float, unless it is longer than a page."""
     kind = "longtable" if len(rows) > 40 else "tabular"
     head, *body = (" & ".join(row) + r" \\" for row in rows)
     rule = r"\midrule" + r" \endhead" * (kind == "longtable")
     lines = [rf"\begin{{{kind}}}{{{columns}}}", r"\toprule", head, rule, *body, r"\bottomrule"]
     packages = "amsmath, amssymb, booktabs" + ", longtable" * (kind == "longtable")
-    return _fragment([*lines, rf"\end{{{kind}}}"], packages)
+    return _fragment([*lines, note, rf"\end{{{kind}}}"], packages)
 
 
 def results_table(results: Sequence[Json]) -> str:
-    rows = [["Claim", "Verdict", "Tightness", "Near misses rejected", "Derivation"]]
+    rows = [["Claim", "Verdict", "Tightness", "Near misses", "Derivation"]]
     for result in results:
         rejected, total = summary.misses_rejected([result])
         rows.append(
             [
                 code(result["id"]),
-                escape(str(result["verdict"]) + " (erratum)" * summary.is_erratum(result)),
+                escape(str(result["verdict"])) + r"$^\dagger$" * summary.is_erratum(result),
                 " ".join(map(_cell, summary.tightness_text(result).split())),
                 f"{rejected} of {total}" if total else "",
                 escape((result.get("derivation") or {}).get("status", "")),
             ]
         )
-    return _table("llrrl", rows)
+    note = r"\multicolumn{5}{l}{\footnotesize $^\dagger$Known to be false, and expected to be rejected.} \\"
+    return _table("llrrl", rows, note * any(map(summary.is_erratum, results)))
 
 
 def listing_table(listing: Json) -> str:
     rows = [listing["columns"], *listing["rows"]]
     cells = [[_cell(summary.cell_text(cell)) for cell in row] for row in rows]
-    return _table("l" + "r" * (max(map(len, cells)) - 1), cells)
+    columns = zip_longest(
+        *([summary.cell_text(cell) for cell in row] for row in rows), fillvalue=""
+    )
+    widths = [max(map(len, column)) + 3 for column in columns]
+    # Columns of words wrap, and share the line, if the table would be wider than a page.
+    wraps = sum(widths) > _PAGE
+    kinds = [
+        rf"p{{{0.85 * width / sum(widths):.2f}\linewidth}}" if wraps else "r" if j else "l"
+        for j, width in enumerate(widths)
+    ]
+    return _table("".join(kinds), cells)
 
 
 def document(fragments: Iterable[str]) -> str:

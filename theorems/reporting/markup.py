@@ -27,6 +27,8 @@ from .spans import (
 
 _NUMBER = re.compile(r"(?<![\w.])(-?)([0-9]+(?:\.[0-9]+)?)e([+-]?[0-9]+)(?![\w]|\.[0-9])")
 _SETTING = re.compile(r"(?<= )[A-Za-z]{1,7}(?= = [-−0-9])")
+_ROUND = re.compile(r"(?<= )[0-9]{7,22}(?![\w]|\.[0-9])")
+_POWERS = {str(base**k): f"{base}<sup>{k}</sup>" for base in (2, 10) for k in range(6, 71)}
 MAX_ENTRIES = 400  # of an array that a page prints in full
 
 
@@ -44,6 +46,7 @@ def _words(text: str) -> Markup:
         return f"<i>{symbol}</i>" if len(symbol) == 1 else found[0]
 
     words = str(escape(re.sub("(?<=[ (])-(?=[0-9.]+(?![0-9.e]))", "−", text)))
+    words = _ROUND.sub(lambda found: _POWERS.get(found[0], found[0]), words)
     words = _SETTING.sub(letter, words)
     for typed, sign in ((" &lt;= ", " ≤ "), (" &gt;= ", " ≥ "), (" = ", "\xa0=\xa0")):
         words = words.replace(typed, sign)

@@ -40,7 +40,7 @@ def scale(
     curves = [np.clip(c[np.isfinite(c)], -LARGEST, LARGEST) for c in curves]
     values = np.concatenate([np.empty(0), *curves])
     if kind != "log" or not (values > 0).any():
-        return _linear(values, pad)
+        return _linear(values, pad, whole=_are_whole(values))
     powers = np.log10(values[values > 0])
     low, high = powers.min(), powers.max()
     if measured is not None:
@@ -48,7 +48,7 @@ def scale(
     margin = pad * (high - low) if high - low > 1e-9 else 0.5
     low, high = max(low - margin, -307.0), min(high + margin, 305.0)
     if high - low < 0.7:
-        near = _linear(10 ** np.array([low, high]), 0)
+        near = _linear(10 ** np.array([low, high]), 0, whole=_are_whole(values))
         return Scale(True, near.low, near.high, near.ticks, near.labels, near.offset)
     first, last = math.floor(low), math.ceil(high)
     stride = next(s for s in (1, 2, 3, 4, 5, 10, 20, 50, 100) if (high - low) / s <= 7)
@@ -92,13 +92,17 @@ def _telling_range(curves: list[Array], measured: list[Array]) -> tuple[float, f
     return min(low, *(c.max() for c in curves)), max(high, *(c.min() for c in curves))
 
 
-def _linear(values: Array, pad: float) -> Scale:
+def _are_whole(values: Array) -> bool:
+    return bool((values == np.round(values)).all())
+
+
+def _linear(values: Array, pad: float, *, whole: bool) -> Scale:
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
     size = max(abs(low), abs(high))
     flat = high - low <= max(1e-12 * size, 1e-280)
     margin = (size / 2 if size > 1e-280 else 1.0) if flat else pad * (high - low)
     low, high = low - margin, high + margin
-    whole = not flat and bool((values == np.round(values)).all()) and high - low > 2
+    whole = whole and not flat and high - low > 2
     locator = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole)
     every = [float(tick) for tick in locator.tick_values(low, high)]
     ticks = [tick for tick in every if low <= tick <= high]
