@@ -109,6 +109,7 @@ class CoinProblem:
         Above: one observation moves the supremum by at most M^2/m, so McDiarmid's inequality holds.
         """
         positive(eta, "eta")
+        m = count(m, "m", 1, LARGEST_SAMPLE)
         lower = log_coin_tail(m, 2 * eta / self.M**2)
         if self.W.depth == 0 and not -math.inf < lower <= -700:
             return between(lower, lower)

@@ -1,7 +1,5 @@
 """What `--bound` does to the rate of T1, and the facts that its page states in words."""
 
-import itertools
-
 import numpy as np
 import pytest
 
@@ -29,7 +27,8 @@ def test_other_bounds(bound, verdict):
     assert check(rates.rate, bound=bound, effort="quick", jobs=1).verdict == verdict
 
 
-@pytest.mark.parametrize(("r", "b"), itertools.product([0.02, 0.25, 0.499], [0, 0.5, 3]))
+@pytest.mark.parametrize("r", [0.02, 0.25, 0.499])
+@pytest.mark.parametrize("b", [0, 0.5, 3])
 def test_the_hypothesis_holds_at_the_ends_of_every_octave(r, b):
     W = rates.admissible(r, b)
     for n in {*range(1, 70), *(2**k - i for k in range(7, 64, 5) for i in (0, 1, 2))}:

@@ -127,7 +127,7 @@ def test_tail_and_mean_against_importance_sampling(W):
     draws = [problem.sample(rng, m, tilt=eta / 2) for _ in range(400)]
     hits = [weight * (np.array(problem.defect(x, y, steps=256)) >= eta) for x, y, weight in draws]
     lower, upper = np.log(np.mean(hits, axis=0))
-    ends = problem.log_tail(m, eta)
+    ends = problem.log_tail(np.int64(m), eta)
     assert ends.lower - 0.5 <= upper and lower <= ends.upper + 0.5 < -2
     plain = np.mean([problem.defect(*problem.sample(rng, m)[:2]) for _ in range(60)])
     assert problem.mean_defect(m).lower <= plain <= problem.mean_defect(m).upper

@@ -94,10 +94,9 @@ def sobolev(r: float, n: int) -> Bracket:
             "v is the supremum over k of 2^(-n/k) times the geometric mean of the first k axes; "
             "pack the axes of length 2v or more with balls of radius 2v, and drop the others",
         ),
-        steps.Cite(
-            "v <= (r/(n*log(2)))^r",
-            "k! >= (k/e)^k, and 2^(-n/k) (e/k)^r is largest at k = n log(2)/r",
-        ),
+        steps.Cite("v <= 2^(-n/k)*(e/k)^r and k > 0", "at the best k, since k! >= (k/e)^k"),
+        steps.Maximum("2^(-n/x)*(e/x)^r", over="x", at="n*log(2)/r", domain="x > 0", name="peak"),
+        steps.Follows("2^(-n/k)*(e/k)^r <= (r/(n*log(2)))^r", using="peak: x = k"),
         steps.Follows("eps <= 6*(r/(n*log(2)))^r", "sqrt(20) < 6"),
     ],
 )
@@ -203,7 +202,6 @@ def orders() -> Figure:
     n = [2**k for k in range(13)]
     shown: dict[str, Any] = {
         "cascade, r = 1/4": classes.Cascade.within(1, 0.25),
-        "cascade, r = 1/2, b = 1": classes.Cascade.within(1, 0.5, 1),
         "Lipschitz": classes.Lipschitz(),
         "ellipsoid, r = 3/2": classes.Ellipsoid.sobolev(1.5, 2**15),
     }
@@ -211,7 +209,9 @@ def orders() -> Figure:
     for group, (label, W) in enumerate(shown.items()):
         low, high = np.transpose([W.entropy(k) for k in n])
         series.append(Series(label, n, np.sqrt(low * high), "line", low, high, group))
-        series.append(Series("its width", n, [W.width(k).upper for k in n], "dotted", group=group))
+        series.append(
+            Series(f"width: {label}", n, [W.width(k).upper for k in n], "dotted", group=group)
+        )
     return Figure(
         "Entropy numbers and widths",
         "Each band holds the entropy numbers of a class. Its width, dotted, has the same order.",

@@ -46,13 +46,15 @@ THEOREM = Theorem(
         r"In the experiments $x$ is uniform, $y = \pm M/2$ by a fair coin, and $W$ is a cascade "
         r"class, raised until its top member is the constant $M/2$. That member's loss is $0$ or "
         r"$M^2$, the most that any loss can vary. A cascade sums step functions on the dyadic "
-        r"levels $j$, of size up to $c\, 2^{-jr}(j+1)^b$; its entropy has order $n^{-r}\log^b n$.",
+        r"levels $j$, of size up to $c\, 2^{-jr}(j+1)^b$; its entropy has order $n^{-r}\log^b n$. "
+        r"The three used have $(r, b) = (1/2, 0)$, $(1/4, 0)$ and $(0.4, 1)$.",
         r"The talk also assumes that $\sum n^{-1/2}\varepsilon_n$ diverges. The proof does not use "
         r"it. The cascades with $r \le 1/2$ satisfy it, so both errata lie within the talk's "
         r"hypotheses.",
         r"Wherever the bound is below 1, any one function's tail is below $10^{-9}$. Plain "
         r"sampling would see no event and could refute nothing.",
-        r"The proof needs 480 only for $4e^{-u/128} \le 1/9$, which holds from $u = 459$. The far "
+        r"The proof needs 480 only for $4e^{-u/128} \le 1/9$, where $u = m\eta^2/(M S_J)^2$, "
+        r"and that holds from $u = 459$. The far "
         r"larger gap in the table comes from the finest net, whose radius $\eta/(8M)$ enters "
         r"$S_J^2$ with the power $2 - 1/r$, and from Hoeffding's inequality on each link.",
     ],

@@ -8,7 +8,7 @@ from theorems import Bracket, Erratum, claim, steps
 
 from .tail import chain, exact_tail, problem
 
-DIVERGENT = ["cascade, r = 1/2", "cascade, r = 1/4"]
+DIVERGENT = ["cascade_half", "cascade_quarter"]
 SHRINKING: dict[str, Any] = {
     "n": range(2, 2**12 + 1),
     "W": DIVERGENT,
@@ -60,7 +60,7 @@ def printed_exponent(W: str, n: int, eta: float, M: float) -> dict[str, Any]:
     ],
 )
 def repaired_exponent(W: str, n: int, eta: float, M: float) -> dict[str, Any]:
-    """It is, once the factor may depend on the first entropy number `eps1`."""
+    """The exponent holds once its factor may depend on the first entropy number `eps1`."""
     return shrunk(W, n, eta, M)
 
 

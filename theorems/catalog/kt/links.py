@@ -41,7 +41,10 @@ def finest_net(M: float, delta: float, y_law: float, y_sample: float) -> float:
     rounding="0",
     work=0.3,
     plot="z",
-    near_misses={"7 for 8": "2*exp(-m*eta^2/(7*M^4))", "M^2 for M^4": "2*exp(-m*eta^2/(8*M^2))"},
+    near_misses={
+        "7 for 8": "2*exp(-m*eta^2/(7*M^4))",
+        "`M^2` for `M^4`": "2*exp(-m*eta^2/(8*M^2))",
+    },
 )
 def centre(m: int, eta: float, M: float) -> Exact:
     """Each of the two coarsest centres stays within `eta/4`, by Hoeffding's inequality.

@@ -13,12 +13,13 @@ from theorems import Bracket, ByEffort, Exact, Weighted, claim, steps
 from .links import centre, finest_net, level, link
 
 BOUND = "4*exp(-m*eta^2/(8*M^4)) + 9*exp(-m*eta^2/(128*M^2*S^2))"
+LEAST = "min(m*eta^2/(8*M^4), m*eta^2/(128*M^2*S^2))"
 HYPOTHESES = ["J_min >= 1", "m*eta^2 >= 480*M^2*S_max^2"]
 CLASSES: dict[str, dict[str, Any]] = {
     "constants": {"r": 1, "depth": 0},
-    "cascade, r = 1/2": {"r": 0.5},
-    "cascade, r = 1/4": {"r": 0.25},
-    "cascade, r = 0.4, b = 1": {"r": 0.4, "b": 1},
+    "cascade_half": {"r": 0.5},
+    "cascade_quarter": {"r": 0.25},
+    "cascade_log": {"r": 0.4, "b": 1},
 }
 
 
@@ -135,7 +136,7 @@ CHAINING = [
     derivation=CHAINING,
     near_misses={
         "the chain alone": "9*exp(-m*eta^2/(128*M^2*S^2))",
-        "M^2 for M^4": "4*exp(-m*eta^2/(8*M^2)) + 9*exp(-m*eta^2/(128*M^2*S^2))",
+        "`M^2` for `M^4`": "4*exp(-m*eta^2/(8*M^2)) + 9*exp(-m*eta^2/(128*M^2*S^2))",
         "beyond Hoeffding": "4*exp(-2.1*m*eta^2/M^4) + 9*exp(-m*eta^2/(128*M^2*S^2))",
     },
 )
@@ -143,6 +144,7 @@ def tail(W: str, radius: float, M: float, m: int, eta: float) -> dict[str, Any]:
     """The tail of the largest defect over the class.
 
     With `z = m*eta^2/M^4` from 14 to 300, the bound is below 1 and the truth above `10^(-300)`.
+    The class's radius is `spread` times that of the finest net, so a wider spread has more levels.
     Nothing is sampled. For an interval of constants the law is binomial. For a cascade it lies
     between the binomial law of one member and McDiarmid's bound about the mean. The entropy numbers
     are bracketed, so `J` and `S` are too, and the hypotheses must hold at `J_min` and `S_max`.
@@ -170,11 +172,13 @@ def sampled_tail(rng: np.random.Generator, m: int, eta: float, M: float) -> Weig
     """
     posed = discretization.CoinProblem(classes.Cascade.within(eta / (5 * M), 0.5, depth=4), M)
     x, y, weight = posed.sample(rng, m, tilt=2 * eta / M**2)
-    return Weighted({"defect": Bracket(*posed.defect(x, y, steps=256)), **chain(posed, eta)}, weight)
+    return Weighted(
+        {"defect": Bracket(*posed.defect(x, y, steps=256)), **chain(posed, eta)}, weight
+    )
 
 
 @claim(
-    "decay >= min(m*eta^2/(8*M^4), m*eta^2/(128*M^2*S^2)) - log(13)",
+    f"decay >= {LEAST} - log(13)",
     W=list(CLASSES),
     m=range(10**4, 10**18),
     accuracy=(0.005, 0.45),
@@ -184,10 +188,17 @@ def sampled_tail(rng: np.random.Generator, m: int, eta: float, M: float) -> Weig
     work=0.3,
     plot="m",
     near_misses={"beyond Hoeffding": "2.1*m*eta^2/M^4", "no square": "m*eta/(8*M^2)"},
+    derivation=[
+        steps.Cite(f"S > 0 and exp(-decay) <= {BOUND}", "derived under kt.tail", name="tail"),
+        steps.Define(f"least = {LEAST}"),
+        steps.Follows("exp(-decay) <= 13*exp(-least)", "the larger term", using="tail", name="one"),
+        steps.Follows(f"decay >= {LEAST} - log(13)", "take logarithms", using="one"),
+    ],
 )
 def exponent(W: str, M: float, m: int, eta: float) -> dict[str, Any]:
-    """For classes as large as `M` allows, the tail is too small for a double: `decay` is minus
-    its logarithm.
+    """The same bound for classes as large as `M` allows, at any accuracy.
+
+    Their tail is too small for a double, so `decay` is minus its logarithm.
     """
     posed = problem(W, M / 2, M)
     lower, upper = posed.log_tail(m, eta)

@@ -53,7 +53,7 @@ def any_measure(rng: np.random.Generator, effort: str) -> Figure:
     return Figure(
         "Random points from four measures",
         "One sample at each size, for the cascade with `r = 1/4`. The uniform measure is the "
-        "hardest, and there random points lose only a constant against the best ones.",
+        "hardest of these, and there random points lose only a constant against the best ones.",
         "points `m`",
         "largest error over the class",
         [*series, Series("best points, uniform", m, best, "dashed")],

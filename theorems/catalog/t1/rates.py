@@ -78,12 +78,11 @@ CHAINING = [
 ]
 ABSORBING = [
     steps.Let({"M": "constant"}, "the bound on the class"),
-    steps.Cite(f"M > 0 and mean <= {EXPLICIT}", "the mean error of random points: t1.explicit"),
-    steps.Cite("er <= mean", "some points are no worse than the mean"),
+    steps.Cite(f"M > 0 and E(error) <= {EXPLICIT}", "for random points: derived under t1.explicit"),
     steps.Follows("1/sqrt(m) <= m^(-r)", "r < 1/2"),
     steps.Follows("log(2)^b <= log(m + 1)^b"),
     steps.Define("C = M^2/log(2)^b + 13*M/(1 - 2^(r - 1/2))"),
-    steps.Follows(f"er <= C*{RATE}"),
+    steps.Follows(f"E(error) <= C*{RATE}"),
 ]
 
 
@@ -95,7 +94,11 @@ ABSORBING = [
     constants="C",
     grows="m",
     near_misses=WRONG_RATES,
-    derivation=ABSORBING,
+    derivation=[
+        *ABSORBING,
+        steps.Cite("er <= E(error)", "some points are no worse than the mean"),
+        steps.Follows(f"er <= C*{RATE}"),
+    ],
 )
 def rate(m: int, r: float, b: float) -> dict[str, Any]:
     """The error of the best `m` points falls at the rate of the entropy numbers.
@@ -138,12 +141,19 @@ def optimal(n: int, r: float, b: float) -> dict[str, Any]:
     work=0.1,
     plot="n",
     near_misses={"twice as much": "4*R*(M - R)"},
+    derivation=[
+        steps.Cite("0 < R <= M and empty >= 1/2", "m points leave half of 2m cells empty"),
+        steps.Cite(
+            "error >= empty*(M^2 - max(M - 2*R, 0)^2)",
+            "one member is M on the cells with points, and as near to 0 as it may be on the others",
+        ),
+        steps.Follows("error >= 2*R*(M - R)", cases="M >= 2*R"),
+    ],
 )
 def lower(rng: np.random.Generator, m: int, r: float, b: float, jitter: float) -> dict[str, Any]:
     """No points do better: `R` is the sum of the amplitudes from the first level with `2*m` cells.
 
-    Half of those cells are empty, and a member may drop by `2*R` there unseen. The rivals run
-    from balanced points to independent ones.
+    The rivals run from balanced points to independent ones, as the jitter grows.
     """
     W = admissible(r, b)
     points = (discretization.balanced_points(m) + jitter * rng.random(m) / m) % 1
@@ -187,6 +197,7 @@ def explicit(m: int, r: float, b: float, p: float) -> dict[str, Any]:
     constants="C",
     grows="m",
     near_misses=WRONG_RATES,
+    derivation=ABSORBING,
 )
 def random_rate(m: int, r: float, b: float, p: float) -> Exact:
     """Independent points reach the same rate, for Lebesgue measure and for a singular one."""
