@@ -1,9 +1,5 @@
 """What users ask of the WCGA page: their own bounds, and their own tables."""
 
-import json
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -12,17 +8,13 @@ from theorems import Table, check
 from theorems.catalog.wcga import observed, rates
 
 C = "2*(2*gamma*q)^(1/q)"
+QUICK = "--jobs=1", "--effort=quick", "--json"
 
 
-def theorems(*arguments):
-    command = [sys.executable, "-m", "theorems", *arguments, "--jobs=1", "--effort=quick", "--json"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    return done.returncode, json.loads(done.stdout)["results"]
-
-
-def test_a_false_bound_has_a_small_witness_that_replays_by_hand():
-    code, (result,) = theorems("check", "wcga.rate", "--bound", "B/(1 + T)")
-    assert (code, result["verdict"]) == (1, "refuted")
+def test_a_false_bound_has_a_small_witness_that_replays_by_hand(theorems):
+    done = theorems("check", "wcga.rate", "--bound", "B/(1 + T)", *QUICK)
+    (result,) = done.results
+    assert (done.returncode, result["verdict"]) == (1, "refuted")
     case = result["witness"]
     assert np.size(case["dictionary"]) <= 72
     weakness = case["t"] / np.arange(1.0, case["m"] + 1) ** case["decay"]
@@ -46,14 +38,14 @@ def test_a_users_bound(bound, verdict):
     assert check(rates.rate, bound=bound, effort="quick", jobs=1).verdict == verdict
 
 
-def test_a_table_whose_response_is_outside_the_span(tmp_path):
+def test_a_table_whose_response_is_outside_the_span(theorems, tmp_path):
     values = np.random.default_rng(0).standard_normal((40, 4))
     values[:, 0] += 5 * values[:, 2]
     path = tmp_path / "table.csv"
     np.savetxt(path, values * [1, 1e6, 1e-6, 0], delimiter=",", header="y,a,b,c", comments="")
-    code, results = theorems("check", "wcga", "--data", str(path), "--response", "y")
-    assert code == 0
-    assert [(result["id"], result["verdict"]) for result in results] == [
+    done = theorems("check", "wcga", "--data", path, "--response", "y", *QUICK)
+    assert done.returncode == 0
+    assert [(result["id"], result["verdict"]) for result in done.results] == [
         ("wcga.real_data", "supported")
     ]
 

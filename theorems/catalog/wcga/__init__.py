@@ -30,7 +30,7 @@ THEOREM = Theorem(
     remarks=[
         r"The talk leaves $C(q, \gamma)$ unnamed. The constant and the sharper form are this "
         r"project's own derivation, and no novelty is claimed for them.",
-        r"A run has at most 512 steps at standard effort, and $C$ is generous. So an exponent "
+        r"A run has at most 256 steps at standard effort, and $C$ is generous. So an exponent "
         r"that is only slightly too large can survive beside this $C$. The two lower bounds "
         r"rule it out for every constant.",
     ],

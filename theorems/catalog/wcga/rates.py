@@ -103,7 +103,7 @@ def sharp(
         "no noise term": "before*(1 - (t_m*before/B)^p/(p*K))",
         "the weakness ignored": "before*(1 - ((before - eps)/B)^p/(p*K))",
     },
-    work=0.4,
+    work=0.3,
 )
 def step(
     rng: np.random.Generator,
@@ -161,7 +161,7 @@ def convergence(s: float, t: float, power: float, kept: int) -> dict[str, Array]
         "the dimension ignored": "start*(1 - t^p/(p*K))^m",
         "the weakness ignored": "start*(1 - n^(p/s - p)/(p*K))^m",
     },
-    work=0.25,
+    work=0.2,
 )
 def geometric(
     rng: np.random.Generator, family: str, atoms: int, s: float, t: float

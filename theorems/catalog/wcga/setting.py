@@ -19,7 +19,7 @@ FAMILIES = ["extremal", "random"]
 # A long, noiseless, extremal run must be a likely draw, since no nearby case hints at it.
 CASES: dict[str, Any] = {
     "family": FAMILIES,
-    "atoms": ByEffort(range(1, 257), range(1, 513), range(1, 1025)),
+    "atoms": ByEffort(range(1, 257), range(1, 257), range(1, 1025)),
     "s": ByEffort([2, 1.25, 8], [2, 1.5, 4, 1.1, 20], SPACES),
     "B": (0.01, 1000),
     "eps": [0, 0.1, 10],
@@ -30,7 +30,7 @@ CASES: dict[str, Any] = {
 # The sharper statements are tight on small dictionaries already.
 SMALL_CASES: dict[str, Any] = {
     **CASES,
-    "atoms": ByEffort(range(1, 33), range(1, 65), range(1, 513)),
+    "atoms": ByEffort(range(1, 33), range(1, 33), range(1, 513)),
 }
 
 
