@@ -85,7 +85,8 @@ def ask_prover(
             "too little is known of its sums or integrals: see Induction, Termwise and Integral",
         )
     if proof.verdict == "refuted":
-        labelled = [(variables.labels[name], x) for name, x in (proof.witness or {}).items()]
+        witness = proof.witness or {}
+        labelled = [(variables.labels[name], x) for name, x in witness.items() if name in near]
         point = ", ".join(f"{label} = {x}" for label, x in labelled if label)
         return (
             "refuted",
