@@ -32,6 +32,7 @@ _SPELLING |= {ord("−"): "-", ord("–"): "-"}
 _MISSING = re.compile(r"|[-.?–—]+|#.*[!?]|#?n/?a|[+-]?(nan|inf|infinity)|null|none", re.I)
 _UNIT = re.compile(r"[(\[].*[)\]]|-?")
 _DRESSED = re.compile(r"\W*[0-9][0-9.,/^eE+ ]*(?<![eE])\W?[^\W\d]{0,3}\W?")  # $5, 5%, 5 kg, 1/2
+_GARBLED = re.compile(r"[-+0-9.,]+")
 _TOTAL = re.compile(r"((grand )?totals?|sum|mean|average)\W*", re.I)
 _INDEX = ("", "#", "Unnamed: 0", "rownames")  # what pandas and R put over their row numbers
 _IGNORED = re.compile(r"""[\s,;|"]*$|\s*```|[\s|:-]*---[\s|:-]*$""")
@@ -90,6 +91,10 @@ def _read(text: str, wanted: list[str], *, only: bool) -> tuple[list[str], NDArr
     for name in wanted:
         if name not in names:
             raise UsageError(f"it has no column {name!r}{nearest(name, filter(None, names))}")
+    if not lines:
+        raise UsageError("it has no rows of numbers")
+    if _TOTAL.fullmatch(last := _cells(lines[-1], layout.separator)[0]):
+        raise UsageError(f"its last row, {last!r}, seems to sum up the others; delete it")
 
     used = [j for name in wanted for j, other in enumerate(names) if other == name]
     if not only:
@@ -148,7 +153,7 @@ def _separator(lines: list[str]) -> str:
 
 def _layout(lines: list[str], numbers: list[int], remark: str, wanted: list[str]) -> _Layout:
     sample = _sample(lines)
-    separator = _separator([line[:2000] for line in sample])
+    separator = _separator([line[:2000] for line in sample[(len(sample) + 1) // 3 :]])
     rows = [_cells(line, separator) for line in sample]
     found = [{j for j, cell in enumerate(row) if _marks(cell)} for row in rows]
     data = [i for i, places in enumerate(found) if places]
@@ -168,7 +173,10 @@ def _layout(lines: list[str], numbers: list[int], remark: str, wanted: list[str]
             return True
         if row[0] in _INDEX and row[1:] == [str(j) for j in range(max(2, width - 1))]:
             return True
-        words = [c for c in row if not _MISSING.fullmatch(c) and not _UNIT.fullmatch(c)]
+        named = [cell for j, cell in enumerate(row) if j in numeric or j >= width] or row
+        words = [cell for cell in row if not _is_no_name(cell)]
+        if all(map(_is_no_name, named)) and len(row) == width:
+            return False
         if separator == " " and len(row) != width:  # a title, unless over R's quoted row names
             return len(row) == width - 1 and sample[first].lstrip().startswith('"')
         return not found[i] and len(words) >= min(2, len(numeric)) and _fills(row, numeric)
@@ -203,13 +211,18 @@ def _layout(lines: list[str], numbers: list[int], remark: str, wanted: list[str]
     return _Layout(separator, names, start, labelled=0 not in numeric or names[0] in _INDEX)
 
 
+def _is_no_name(cell: str) -> bool:
+    return bool(_MISSING.fullmatch(cell) or _UNIT.fullmatch(cell) or _GARBLED.fullmatch(cell))
+
+
 def _fills(row: list[str], numeric: set[int]) -> bool:
     """Whether `row` is more than a heading that spans several columns."""
     return 2 * sum(map(bool, row)) > len(numeric) or sum(map(bool, row)) == len(row)
 
 
 def _is_data(row: list[str], width: int) -> bool:
-    if all(map(_MISSING.fullmatch, row)):
+    damaged = [bool(_MISSING.fullmatch(cell) or _GARBLED.fullmatch(cell)) for cell in row]
+    if all(damaged) or (len(row) == width > 1 and all(row) and all(damaged[1:])):
         return True
     return any(map(_marks, row)) and (len(row) == width or bool(_marks(row[0])))
 
@@ -237,16 +250,11 @@ def _refuse_doubtful_top(
 def _has_labels(lines: list[str], layout: _Layout) -> bool:
     """Whether the first column names the rows. Categories, and numbers with units, do not."""
     if layout.names[0] in _INDEX:
-        labels = _cells(lines[-1], layout.separator)[:1]
-    else:
-        labels = [_cells(line, layout.separator)[0] for line in _sample(lines)]
-        if len(set(labels)) < len(labels) or all(map(_DRESSED.fullmatch, labels)):
-            return False
-        if any(_marks(label) or _MISSING.fullmatch(label) for label in labels[:1]):
-            return False
-    if _TOTAL.fullmatch(last := _cells(lines[-1], layout.separator)[0]):
-        raise UsageError(f"its last row, {last!r}, seems to sum up the others; delete it")
-    return True
+        return True
+    labels = [_cells(line, layout.separator)[0] for line in _sample(lines)]
+    if len(set(labels)) < len(labels) or all(map(_DRESSED.fullmatch, labels)):
+        return False
+    return not (_marks(labels[0]) or _MISSING.fullmatch(labels[0]))
 
 
 def _plain_values(lines: list[str], layout: _Layout, used: list[int]) -> NDArray[np.float64] | None:
@@ -254,7 +262,7 @@ def _plain_values(lines: list[str], layout: _Layout, used: list[int]) -> NDArray
     separator, chosen = layout.separator, set(used)
     rows = [_cells(line, separator) for line in _sample(lines)]
     marks = {_marks(cell) for row in rows for j, cell in enumerate(row[:200]) if j in chosen}
-    if not lines or separator == "|" or (separator == ";" and not marks & {".", ","}):
+    if separator == "|" or (separator == ";" and not marks & {".", ","}):
         return None
     if "," in marks and separator != ",":
         lines = [line.replace(".", "?").replace(",", ".") for line in lines]
@@ -287,6 +295,8 @@ def _spelt_values(
     readings = {mark: np.full((len(lines), len(used)), np.nan) for mark in ".,"}
     for i, line in enumerate(lines):
         row, place = _cells(line, layout.separator), f"row {i + 1} (line {numbers[i]})"
+        if len(row) < named and line.count('"') % 2:
+            raise UsageError(f"{place} has a quoted cell that does not end on its line")
         if any(row[named:]) or (len(row) < named and layout.separator == " "):
             hint = "; is a comma both separator and decimal mark?" * (layout.separator == ",")
             raise UsageError(f"{place} has {len(row)} cells for {named} columns{hint}")

@@ -197,7 +197,8 @@ def results_table(results: Sequence[Json]) -> str:
                 escape((result.get("derivation") or {}).get("status", "")),
             ]
         )
-    note = r"\multicolumn{5}{l}{\footnotesize $^\dagger$Known to be false, and expected to be rejected.} \\"
+    words = r"\footnotesize $^\dagger$Known to be false, and expected to be rejected."
+    note = rf"\multicolumn{{5}}{{l}}{{{words}}} \\"
     return _table("llrrl", rows, note * any(map(summary.is_erratum, results)))
 
 

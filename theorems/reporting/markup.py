@@ -46,6 +46,9 @@ def _words(text: str) -> Markup:
         return f"<i>{symbol}</i>" if len(symbol) == 1 else found[0]
 
     words = str(escape(re.sub("(?<=[ (])-(?=[0-9.]+(?![0-9.e]))", "−", text)))
+    words = re.sub(
+        r"(?<= )(-?)inf\b(?![ ][a-z]{3})", lambda found: "−" * len(found[1]) + "∞", words
+    )
     words = _ROUND.sub(lambda found: _POWERS.get(found[0], found[0]), words)
     words = _SETTING.sub(letter, words)
     for typed, sign in ((" &lt;= ", " ≤ "), (" &gt;= ", " ≥ "), (" = ", "\xa0=\xa0")):
