@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Literal
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from .rates import rate
 
 ORDERS = {"1/4": 0.25, "1/2": 0.5, "1": 1.0}
 DRAWS = {"quick": 24, "standard": 160, "deep": 1000}
-CURVES: Final = ((11, "dotted"), (15, "dashed"), (19, "line"))  # log2(m), and its style
+# log2(m), and the style of its curves
+CURVES: dict[int, Literal["dotted", "dashed", "line"]] = {11: "dotted", 15: "dashed", 19: "line"}
 
 
 def failure_map(name: str, sizes: list[int], errors: Array) -> Figure:
@@ -45,7 +46,7 @@ def phase_transition(rng: np.random.Generator, effort: str) -> list[Figure]:
         errors = np.sort([rate(rng, m, r, DRAWS[effort]) for m in sizes])
         maps.append(failure_map(name, sizes, errors))
         failure = np.linspace(1, 0, DRAWS[effort], endpoint=False)
-        for k, style in CURVES:
+        for k, style in CURVES.items():
             label, eta = f"`r = {name}`, `m = 2^{k}`", errors[sizes.index(2**k)]
             u = numerics.minimax.transition_scale(2**k, r)
             raw.append(Series(label, eta, failure, style, group=group))

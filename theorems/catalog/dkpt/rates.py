@@ -45,7 +45,7 @@ def rate(rng: np.random.Generator, m: int, r: float, size: int) -> Array:
     RATE, m=FEWER, r=1, constants="C", grows="m", within=(0, 0.5), work=0.25, near_misses=PARAMETRIC
 )
 def lipschitz_rate(rng: np.random.Generator, m: int) -> float:
-    """The same for the Lipschitz functions, with the whole class as the hypothesis space.
+    """Least squares over all the Lipschitz functions has an error of order `m^(-1/3)`.
 
     Slope and size are at most 1/4. The target is 0, around which the fit has most room to stray.
     """
@@ -63,7 +63,7 @@ def lipschitz_rate(rng: np.random.Generator, m: int) -> float:
     near_misses=FASTER,
 )
 def sobolev_rate(rng: np.random.Generator, m: int, r: float, size: int) -> Array:
-    """The same for a Sobolev ellipsoid, with the whole class as the hypothesis space.
+    """Least squares over a whole Sobolev ellipsoid has an error of order `m^(-2/5)`.
 
     The semi-axes fall as `k^(-r)`, the measure is uniform on 32 points, and the target is 0. The 32
     sines are more than these samples resolve.

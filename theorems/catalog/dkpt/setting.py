@@ -36,5 +36,8 @@ def entropy_below(n: int, r: float) -> Bracket:
     near_misses={"a faster decay": "C*n^(-r - 0.1)"},
 )
 def entropy_above(n: int, r: float) -> Bracket:
-    """The hypothesis: nor are they larger. The upper end is the radius of an explicit net."""
+    """The hypothesis: the entropy numbers of the class are no larger than the order `n^(-r)`.
+
+    The upper end of their bracket is the radius of an explicit net.
+    """
     return entropy_bracket(n, r)

@@ -32,7 +32,7 @@ def exponent(m: int, eta: float, r: float) -> Bracket:
     near_misses={"a slower rate": "0.12*u*m^0.1", "a larger constant": "1.3*u"},
 )
 def lower_end(m: int, r: float) -> Bracket:
-    """Up to `eta = 0.12*u`, every estimator fails with probability at least 1/8.
+    """Up to `eta = 0.12*u`, every estimator fails on some target with probability at least 1/8.
 
     `radius` is the largest `eta` at which the accuracy confidence function is at least 1/8. Its
     lower end comes from the Bayes rule for bumps with random signs.
@@ -60,7 +60,7 @@ def lower_end(m: int, r: float) -> Bracket:
     },
 )
 def upper_end(m: int, r: float, delta: float) -> Bracket:
-    """A few times `u` further on, the failure probability has fallen to any `delta`.
+    """At a few times `u`, the failure probability has fallen to any `delta`.
 
     `radius` is the largest `eta` at which the accuracy confidence function is at least `delta`. Its
     upper end holds for least squares over step functions, whatever the target and the noise. Cases
