@@ -69,12 +69,20 @@ def truth(node, point):
         left, right = (value(arg, point) for arg in node.args)
     except (ValueError, ZeroDivisionError):
         return None
-    is_tie = abs(left - right) <= NOISE * max(abs(left), abs(right), 1e-20 * (not left * right))
+    is_tie = abs(left - right) <= NOISE * max(abs(left), abs(right), 1e-150)
     return (0 if is_tie else mp.sign(left - right)) in SIDES[node.op]
 
 
 class Oracle:
-    mp, value = mp, staticmethod(value)
+    mp, value, truth = mp, staticmethod(value), staticmethod(truth)
+
+    @staticmethod
+    def is_moderate(text, point):
+        """Whether the formula is defined at the point, and none of its parts is huge."""
+        try:
+            return all(abs(value(part, point)) < 1e6 for part in parse(text).walk())
+        except (ValueError, ZeroDivisionError, TooLarge):
+            return False
 
     @staticmethod
     def formula(rng, names, depth):

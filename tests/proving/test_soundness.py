@@ -21,7 +21,8 @@ from theorems.proving.statements import Prover
 
 DATA = Path(__file__).parents[2] / "benchmarks" / "prover_inequalities.jsonl"
 ROWS = [json.loads(line) for line in DATA.read_text().splitlines()]
-RANGES = ["{0} > 0", "{0} >= 0", "0 < {0} < 1", "0 <= {0} <= 1", "{0} >= 1", "{0} > -1", "{0} < 0", "-2 <= {0} <= 3", "{0} < 2"]  # fmt: skip
+RANGES = ["{0} > 0", "{0} >= 0", "0 < {0} < 1", "0 <= {0} <= 1", "{0} >= 1"]
+RANGES += ["{0} > -1", "{0} < 0", "-2 <= {0} <= 3", "{0} < 2"]
 
 
 def methods_accept(statement, given, integers=(), units=2500):

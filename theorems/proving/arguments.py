@@ -42,12 +42,12 @@ class Argument:
 
     @property
     def is_telling(self) -> bool:
-        """False for the like of 0 >= 0, which no reader needs."""
-        return (
-            not isinstance(self.claim, Fact)
-            or self.claim.f.number is None
-            or self.claim.f.number < 0
-        )
+        """False for a claim that is among its conditions, or is the like of 1 >= 0."""
+        if not isinstance(self.claim, Fact):
+            return True
+        f = self.claim.f
+        is_given = any(c in (self.claim, at_least(f, True)) for c in self.where)
+        return not is_given and (f.number is None or f.number < 0)
 
 
 class Move(NamedTuple):
@@ -64,7 +64,7 @@ def write_up(arguments: Sequence[Argument]) -> tuple[ProofStep, ...]:
 
     def visit(argument: Argument) -> int:
         if argument not in visited:
-            cited = sorted({visit(premise) for premise in argument.using})
+            cited = sorted({visit(premise) for premise in argument.using if premise.is_telling})
             step = sentence("{}", _piece(argument.claim))
             if argument.where:
                 step = sentence("For {}: {}", listing([*map(_piece, argument.where)]), step)

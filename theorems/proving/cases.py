@@ -3,7 +3,7 @@
 The cases cover every point of the domain at which the formula is defined.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from flint import arb, fmpq
@@ -58,9 +58,9 @@ _DEFINITIONS = {
 
 
 class Cases:
-    def __init__(self, search: Search, names: Collection[str]) -> None:
+    def __init__(self, search: Search, formulas: Sequence[Node]) -> None:
         self.search = search
-        self.stirling = Stirling(search, names)
+        self.stirling = Stirling(search, formulas)
         self._known: dict[tuple[Node, Domain], list[Case]] = {}
 
     def of(self, node: Node, domain: Domain) -> list[Case]:
@@ -172,7 +172,11 @@ class Cases:
             )
         elif op == "binomial":
             yield from self._binomial(node, domain, a, b)
-        elif op in ("gamma", "loggamma") and (a.variables or a.whole) and signs(a) > 0:
+        elif (
+            op in ("gamma", "loggamma")
+            and (a.variables or 0 < (a.whole or 0) < 200)
+            and signs(a) > 0
+        ):
             for part, f in self.stirling.log_gamma(a, domain):
                 yield part, exp(f) if op == "gamma" else f
         else:

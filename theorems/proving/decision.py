@@ -82,7 +82,9 @@ class _Decision:
             outcome = self.within(share, stage) if outcome is None else outcome
         if outcome is None or isinstance(outcome, Argument):
             return self.unrefuted(outcome, hunt)
-        point = self.within(0.05, hunt.judge.simplified, outcome) or outcome
+        points = [outcome]
+        self.within(0.05, points.extend, hunt.tidied(outcome))
+        point = points[-1]
         values = completed(point, self.typed.names, solved)
         step = sentence("{}{}", place(values), failure(hunt.judge, point))
         proof = self.verdict("refuted", step.text, (sentence("It fails: {}.", step),))

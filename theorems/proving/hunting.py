@@ -23,31 +23,11 @@ from .normal.functions import derivative
 from .problem import Problem
 from .statements import Prover
 from .values import Point, Undefined, Unsure, exact, rational, simplest, value
-from .witnesses import Judge, slack
+from .witnesses import Judge, digits_in, slack
 
-_SIMPLE = [
-    fmpq(x)
-    for x in [
-        "1",
-        "0",
-        "2",
-        "1/2",
-        "-1",
-        "3",
-        "-2",
-        "-1/2",
-        "10",
-        "1/10",
-        "3/2",
-        "1/3",
-        "4",
-        "100",
-        "1/100",
-        "-10",
-        "9/10",
-    ]
-]
+_SIMPLE = [fmpq(k) for k in (1, 0, 2, "1/2", -1, 3, -2, "-1/2", 10, "1/10", "3/2", "1/3", 4, 100)]
 _DECADES = (0.5, 0.5, 1, 1, 2, 3, 6, 15, 60, 400)
+_SHORT = 4
 _REPAIRS = 8
 _DESCENT_STEPS = 120
 
@@ -63,6 +43,7 @@ class Hunt:
         self._landmarks: dict[str, list[Node]] = {name: [] for name in self._names}
         self._walls: dict[str, list[Node]] = {name: [] for name in self._names}
         self._met: list[Point] = []
+        self._decades = _DECADES
         numbers = (
             n for c in (problem.statement, *problem.given) for n in c.walk() if n.op == "number"
         )
@@ -146,6 +127,14 @@ class Hunt:
                     return found
         return None
 
+    def tidied(self, witness: Point) -> Iterator[Point]:
+        """Ever simpler witnesses: this one rounded, and then others of more moderate size."""
+        yield (witness := self.judge.simplified(witness))
+        for reach in (5, 7, 8) * 2:
+            self._decades = _DECADES[:reach]
+            if digits_in(witness) > _SHORT and (other := self._first(self._draws(80))):
+                yield (witness := min(witness, self.judge.simplified(other), key=digits_in))
+
     def _first(self, points: Iterator[Point | None]) -> Point | None:
         for point in points:
             if point is not None and self._admits(point):
@@ -190,7 +179,7 @@ class Hunt:
         walls, marks = (
             self._evaluated(book[name], point) for book in (self._walls, self._landmarks)
         )
-        coin, decades = rng.random(), rng.choice(_DECADES)
+        coin, decades = rng.random(), rng.choice(self._decades)
         size = _decimal(rng.uniform(-decades, decades), rng.choice((1, 2, 3)))
         if walls and (on_wall or coin < 0.12):
             return rng.choice(walls)

@@ -105,6 +105,8 @@ class Search:
                     return found
         if not fuel:
             return None
+        if forced := logarithms.forced(self, core) or derivatives.forced(self, goal):
+            return forced.attempt(fuel - 1)
         if goal not in self._moves:
             self._moves[goal] = sorted(
                 self._all_moves(goal, core), key=lambda move: move.difficulty

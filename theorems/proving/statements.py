@@ -24,9 +24,8 @@ _ALGEBRA_UNITS = 600
 
 class Prover:
     def __init__(self, problem: Problem) -> None:
-        names = {part.text for node in (problem.statement, *problem.given) for part in node.walk()}
         self.search = Search()
-        self.cases = Cases(self.search, names)
+        self.cases = Cases(self.search, (problem.statement, *problem.given))
         self._domains: dict[tuple[tuple[Node, ...], tuple[str, ...]], list[Domain]] = {}
         self._algebra: dict[tuple[Problem, int], dict[str, fmpq] | bool] = {}
 

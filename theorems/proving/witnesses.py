@@ -146,8 +146,12 @@ def _simpler(x: fmpq) -> list[fmpq]:
     return sorted({str(c): c for c in candidates if _length(c) < _length(x)}.values(), key=_length)
 
 
+def digits_in(point: Point) -> float:
+    return max((_length(x)[0] for x in point.values()), default=0)
+
+
 def _length(x: fmpq) -> tuple[float, int, bool]:
-    """Trailing zeros count for little."""
+    """Trailing zeros count for less."""
     digits = [str(abs(part)) for part in (x.p, x.q)]
-    size = sum(len(d.rstrip("0") or "0") + len(d) / 1000 for d in digits) + (x.q != 1) / 2
+    size = sum(len(d.rstrip("0") or "0") + len(d) / 8 for d in digits) + (x.q != 1) / 2
     return size, int(abs(x.p) + x.q), bool(x < 0)

@@ -1,7 +1,7 @@
 """One variable: Taylor enclosures on ever smaller intervals.
 
-Where the two sides touch, the first derivative that does not vanish is enclosed instead. An end that
-is infinite or singular is cut off, and left to the other methods.
+Where the two sides touch, the first derivative that does not vanish is enclosed instead. An end
+that is infinite or singular is cut off, and left to the other methods.
 """
 
 from __future__ import annotations
@@ -51,7 +51,9 @@ def constant(goal: Goal) -> Argument | None:
 
 def moves(search: Search, goal: Goal) -> Iterator[Move]:
     if len(goal.f.variables) == 1:
-        yield Move(0.9, partial(_attempt, search, goal))
+        span = goal.domain.range_of(min(goal.f.variables))
+        tails = sum(not _is_regular(goal.f, end) for end in (span.low, span.high))
+        yield Move(0.9 + 0.6 * tails, partial(_attempt, search, goal))
 
 
 def _at(f: Expr, x: Any) -> Any:

@@ -15,7 +15,7 @@ from flint import fmpq
 from ..arguments import Argument, Goal, Move, either
 from ..budget import Stuck, remembered
 from ..domain import Domain, at_least
-from ..normal.algebra import UNIT, Atom, Expr, collect, lift, number, single, total
+from ..normal.algebra import UNIT, Atom, Expr, collect, lift, linear, number, single, total
 from ..normal.factoring import is_zero, quotient
 from ..normal.functions import derivative
 from ..normal.limits import limit
@@ -39,6 +39,16 @@ def moves(search: Search, goal: Goal, core: Rewriting) -> Iterator[Move]:
             for x in sorted(core.goal.f.variables):
                 with suppress(Stuck):
                     yield from map(form.carry, _moves_along(search, form.goal, x))
+
+
+def forced(search: Search, goal: Goal) -> Move | None:
+    """Nothing is lost by moving to the worse end of a range that is the variable's own."""
+    f, domain, _ = goal
+    for x in sorted(f.variables - domain.integers) if len(f.variables) > 2 else ():
+        is_free = all(fact.op == ">=" and fact.f.variables == {x} for fact in domain.about([x]))
+        if is_free and (form := linear(f, x)) and (side := search.sign(form[0], domain, False)):
+            return Move(0, partial(_monotone, search, goal, x, side))
+    return None
 
 
 def _forms(search: Search, goal: Goal, core: Rewriting) -> Iterator[Rewriting]:
@@ -159,10 +169,12 @@ def _monotone(search: Search, goal: Goal, x: Atom, side: int, fuel: int) -> Argu
             continue
         if (first := search.holds(rise, fuel)) and (rest := search.all_hold(values, fuel + 1)):
             how = "increases" if side > 0 else "decreases"
-            reason = f"as {{}} {how} in {{}}, and tends to {{}} as {{}} tends to {{}}"
+            reason = (
+                f"as the gap {how} in {{}} (differentiate), and tends to {{}} as {{}} tends to {{}}"
+            )
             places = [_place(end.value, side) for end in ends[side]]
-            pieces = (goal.f, x, either([value.f for value in values]), x, either(places))
-            return goal.because(reason, *pieces, using=[first, *(a for a in rest if a.is_telling)])
+            pieces = (x, either([value.f for value in values]), x, either(places))
+            return goal.because(reason, *pieces, using=[first, *rest])
     return None
 
 
@@ -178,9 +190,11 @@ def _hump(search: Search, goal: Goal, x: Atom, rate: Expr, fuel: int) -> Argumen
     if not bend or not (values := search.all_hold(lows + highs, fuel + 1)):
         return None
     places = either([_place(end.value, side) for side in (1, -1) for end in ends[side]])
-    reason = "as the derivative of {} in {} has the sign of {}, which decreases; so the least value"
+    reason = (
+        "as the derivative of the gap in {} has the sign of {}, which decreases; so the least gap"
+    )
     reason += " is approached as {} tends to {}"
-    return goal.because(reason, goal.f, x, rate, x, places, using=[bend, *values])
+    return goal.because(reason, x, rate, x, places, using=[bend, *values])
 
 
 def _place(value: Expr | None, side: int) -> Expr | ProofStep:

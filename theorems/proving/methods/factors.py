@@ -50,10 +50,10 @@ def core(search: Search, goal: Goal) -> Rewriting:
         if not c:
             return goal.because("as the two sides are identical")
         if rest.number is not None and rest.number > 0:
-            return goal.because("by the signs of the factors of {}", _shown(f), using=used)
+            return goal.because("as the gap is {}", _shown(f), using=used)
         if set(parts) <= {rest, -rest} and all(e.whole == 1 for e in parts.values()):
             return goal.because("on scaling", using=[argument])
-        return goal.because("as the difference is {}", _shown(f), using=[*used, argument])
+        return goal.because("as the gap is {}", _shown(f), using=[*used, argument])
 
     return Rewriting(goal.about(rest), back)
 
@@ -77,9 +77,7 @@ def moves(search: Search, goal: Goal) -> Iterator[Move]:
 
     def attempt(fuel: int) -> Argument | None:
         found = search.all_hold(goals, fuel + 1)
-        return (
-            found and goal.because("by the signs of the factors of {}", _shown(f), using=found)
-        ) or None
+        return (found and goal.because("as the gap is {}", _shown(f), using=found)) or None
 
     if side > 0:
         yield Move(0, attempt)

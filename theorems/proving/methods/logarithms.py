@@ -11,15 +11,16 @@ from flint import fmpq
 from ..arguments import Argument, Goal, Move
 from ..budget import remembered
 from ..domain import Domain
-from ..normal.algebra import UNIT, Expr, Monomial, collect, single, total
+from ..normal.algebra import UNIT, ZERO, Expr, Monomial, collect, monomial, single, total
 from ..normal.factoring import quotient
 from ..normal.functions import exp, log
-from .rewriting import Rewriting, rewrite
+from .rewriting import Rewriting, rewrite, transcendentals
 
 if TYPE_CHECKING:
     from ..search import Search
 
 _MAX_DEGREE = 24
+_LONG = 7
 
 
 def log_ratio(search: Search, part: Expr, f: Expr, domain: Domain) -> Expr | None:
@@ -55,10 +56,15 @@ def exponentiated(
 
 def power_groups(f: Expr) -> list[Expr]:
     """The parts of f that share a fractional, symbolic or very high power."""
-    groups = collect(
-        f, lambda b, e: bool(b.variables | e.variables) and not 0 < abs(e.whole or 0) <= _MAX_DEGREE
-    )
-    parts = [single(term) * c for term, c in groups.items() if term != UNIT]
+    groups: dict[Monomial, Expr] = {}
+    for term, part in zip(f.terms, f, strict=True):
+        key = monomial(
+            (base, e - fmpq(e.constant.floor()) if abs(e.constant) <= _MAX_DEGREE else e)
+            for base, e in term.powers
+            if base.variables or e.variables
+        )
+        groups[key] = groups.get(key, ZERO) + part
+    parts = [part for key, part in groups.items() if key != UNIT]
     return parts[:1] if len(groups) == 2 else parts if len(groups) > 2 else []
 
 
@@ -88,6 +94,17 @@ def directly(search: Search, goal: Goal) -> Argument | None:
         for form in forms(search, goal):
             if found := form.settle(search, 0):
                 return found
+    return None
+
+
+def forced(search: Search, core: Rewriting) -> Move | None:
+    """For two long products of powers, nothing else is worth the work."""
+    f = core.goal.f
+    if len(power_groups(f)) != 1 or len(transcendentals(f)) + len(f.variables) < _LONG:
+        return None
+    for form in forms(search, core.goal)[:1]:
+        if not power_groups(form.goal.f):
+            return Move(0, lambda fuel: core.then(form).settle(search, fuel + 1))
     return None
 
 

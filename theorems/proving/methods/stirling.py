@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
 
-from theorems.formulas import parse, tree
+from theorems.formulas import Node, parse, tree
 
-from ..arguments import Argument
+from ..arguments import Argument, Goal
 from ..budget import Stuck
 from ..domain import Domain, Fact, at_least
 from ..normal.algebra import ONE, PI, Atom, Expr, lift, number, total, variable
@@ -24,16 +24,21 @@ if TYPE_CHECKING:
 _MAX_SHIFT = 8
 _MAX_EXACT = 1000
 _HALF = fmpq(1, 2)
-_FORMULA = "loggamma(x) == (x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x) - t/(360*x^3)"
+_FORMULA = "loggamma(x) == (x - 1/2)*log(x) - x + log(2*pi)/2 + "
+_REMAINDERS = {False: "1/(12*x) - t/(360*x^3)", True: "t/12"}  # the second for x >= 1
 
 
 class Stirling:
     """Arguments that differ by an integer share one remainder, so that quotients cancel exactly."""
 
-    def __init__(self, search: Search, names: Collection[str]) -> None:
+    def __init__(self, search: Search, formulas: Sequence[Node]) -> None:
+        parts = [part for formula in formulas for part in formula.walk()]
+        names = {part.text for part in parts}
+        # With three remainders in two variables, the finer form is too long to work with.
+        self._has_binomial = any(p.op == "binomial" and len(p.names()) > 1 for p in parts)
         self._search = search
         self._spare = (name for i in count(1) if (name := f"theta_{i}") not in names)
-        self._remainders: dict[Expr, Atom] = {}
+        self._remainders: dict[tuple[Expr, bool], Atom] = {}
 
     def log_gamma(self, u: Expr, domain: Domain) -> Iterator[tuple[Domain, Expr]]:
         """For positive u."""
@@ -53,11 +58,13 @@ class Stirling:
         shifts = [d for d in (steps, steps - 1, steps - 2) if abs(d) <= _MAX_SHIFT]
         shift = next((d for d in shifts if signs(u - d) > 0), 0)
         x = u - shift
-        if x not in self._remainders:
-            self._remainders[x] = variable(tree.name(next(self._spare)))
-        theta = lift(self._remainders[x])
+        is_coarse = self._has_binomial and bool(self._search.holds(Goal(x - 1, domain)))
+        if (x, is_coarse) not in self._remainders:
+            self._remainders[x, is_coarse] = variable(tree.name(next(self._spare)))
+        theta = lift(self._remainders[x, is_coarse])
         f = (x - _HALF) * log(x, signs) - x + log(PI * 2, signs) * _HALF
-        f += whole_power(x * 12, -1) - theta * whole_power(x, -3) * fmpq(1, 360)
+        fine = whole_power(x * 12, -1) - theta * whole_power(x, -3) * fmpq(1, 360)
+        f += theta * fmpq(1, 12) if is_coarse else fine
         f += total(log(x + j, signs) for j in range(shift))
         f -= total(log(u + j, signs) for j in range(-shift))
         yield domain.given(at_least(theta), at_least(ONE - theta)), f
@@ -67,8 +74,9 @@ class Stirling:
 
     def notes(self) -> list[Argument]:
         notes = []
-        for x, theta in self._remainders.items():
+        for (x, is_coarse), theta in self._remainders.items():
             values = {"x": to_node(x), "t": theta.node}
-            formula, limits = (parse(text).substitute(values) for text in (_FORMULA, "0 <= t <= 1"))
+            formula = parse(_FORMULA + _REMAINDERS[is_coarse]).substitute(values)
+            limits = parse("0 <= t <= 1").substitute(values)
             notes.append(Argument(formula, (), "with {}, by Stirling's series", [limits]))
         return notes

@@ -1,4 +1,4 @@
-"""A new variable for a ratio or an exponent, where that leaves fewer variables or a simpler form."""
+"""A new variable for a ratio, an exponent or a difference, where that simplifies the goal."""
 
 from __future__ import annotations
 
@@ -31,15 +31,17 @@ def moves(search: Search, goal: Goal) -> Iterator[Move]:
     taken = f.variables.union(domain.integers, *(fact.f.variables for fact in domain.facts))
     t = next(t for i in count(1) if (t := variable(tree.name(f"t_{i}"))) not in taken)
     hardness = difficulty(f, domain)
+    is_first = t.node.text == "t_1"
     for u in list(dict.fromkeys(_candidates(search, f, domain)))[:_MAX_CANDIDATES]:
         options = []
+        is_shear = is_first and len(u.terms) > 1 and all(term.lone or (-term).lone for term in u)
         for x in sorted(u.variables)[:4]:
             with suppress(Stuck):
                 if form := _changed(search, goal, u, x, t):
                     options.append(form.then(factors.core(search, form.goal)))
         for form in sorted(options, key=lambda form: difficulty(form.goal.f, form.goal.domain))[:1]:
             fewer = len(f.variables) - len(form.goal.f.variables)
-            if fewer > 0 or difficulty(form.goal.f, form.goal.domain) < hardness - 0.2:
+            if fewer > 0 or is_shear or difficulty(form.goal.f, form.goal.domain) < hardness - 0.2:
                 move = form.as_move(search, -1 if fewer > 0 else 0.3)
                 yield move._replace(
                     attempt=lambda fuel, go=move.attempt, more=fewer > 0: go(fuel + more)
@@ -48,9 +50,11 @@ def moves(search: Search, goal: Goal) -> Iterator[Move]:
 
 def _candidates(search: Search, f: Expr, domain: Domain) -> Iterator[Expr]:
     """Each is defined wherever f is."""
+    shears: list[Expr] = []
     for base, exponent in transcendentals(f):
         inner = exponent if base.kind == "e" else base.arg
         if base.kind in ("base", "log") and len(inner.terms) == 2:
+            shears += [inner] * (len(inner.variables) > 1)
             top, bottom = sorted(map(single, inner.terms), key=lambda term: -len(term.key))
             if not search.sign(bottom, domain):
                 top, bottom = bottom, top
@@ -61,6 +65,7 @@ def _candidates(search: Search, f: Expr, domain: Domain) -> Iterator[Expr]:
     for top, bottom in combinations(dict.fromkeys(b for b in bases if b.lone and b.variables), 2):
         if search.sign(bottom, domain):
             yield quotient(top, bottom)
+    yield from shears
 
 
 def _changed(search: Search, goal: Goal, u: Expr, x: Atom, t: Atom) -> Rewriting | None:

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from theorems.formulas import Node, tree
 
-from .algebra import Atom, Expr, Monomial, atom, monomial
+from .algebra import Atom, Expr, Monomial, atom, monomial, number, single
 
 
 def to_node(f: Expr) -> Node:
@@ -22,6 +22,11 @@ def to_node(f: Expr) -> Node:
 
 def relation(f: Expr, op: str) -> Node:
     """f op 0, with the negative terms moved to the right."""
+    varying = f - f.constant
+    if len(varying.terms) == 1:
+        [(term, c)] = varying.terms.items()
+        sides = to_node(single(term)), to_node(number(-f.constant / c))
+        return Node(op if c > 0 else tree.MIRRORED[op], sides)
     left = Expr(pair for pair in f.terms.items() if pair[1] > 0)
     if left.number is not None:
         return Node(tree.MIRRORED[op], (to_node(left - f), to_node(left)))

@@ -1,4 +1,4 @@
-"""Rigorous bounds on expressions: Arb balls and series, and intervals whose ends may be infinite."""
+"""Rigorous bounds on expressions: Arb balls and series, and intervals with infinite ends."""
 
 from __future__ import annotations
 

@@ -162,7 +162,7 @@ def _has_quotient(f: Expr) -> bool:
 
 @remembered
 def tidy(exponent: Expr) -> Expr:
-    """A polynomial plus a proper fraction, so that equal exponents look alike."""
+    """A polynomial plus a proper fraction, so that equal exponents look alike, unless it is long."""
     if not _has_quotient(exponent):
         return exponent
     c, parts = factor(exponent)
@@ -176,4 +176,5 @@ def tidy(exponent: Expr) -> Expr:
         return top * inverse
     context = fmpq_mpoly_ctx.get(("g", len(ring.generators)), "lex")
     whole, rest = divmod(*map(context.from_dict, rows))
-    return ring.expression(whole) + ring.expression(rest) * inverse
+    tidied = ring.expression(whole) + ring.expression(rest) * inverse
+    return tidied if len(tidied.terms) <= max(len(exponent.terms), 4) else exponent
