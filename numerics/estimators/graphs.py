@@ -81,31 +81,38 @@ def sparse_precision(X: ArrayLike, penalty: float, *, centre: bool = True) -> Ar
     It exists for a singular S too. The penalty is in the units of S, so standardise X first
     unless its columns share a unit.
     """
-    from sklearn.covariance import graphical_lasso
-    from sklearn.exceptions import ConvergenceWarning
-
     X, _, S = moments(X, centre=centre)
     if X.ndim != 2 or not 0 < penalty < np.inf:
         raise InputError(f"need one table and a positive penalty, got shape {X.shape}, {penalty}")
     if not np.diag(S).all():
         raise InputError(f"no estimate exists: column {np.argmin(np.diag(S)) + 1} does not vary")
     if len(S) == 1:
-        return 1 / S
+        return np.asarray(1 / S)
     unit = np.diag(S).mean()  # the solver's tolerances are absolute
+    # When S is near singular, whether the solver's sweeps break down depends on their order.
+    order, rng = np.arange(len(S)), np.random.default_rng(0)
+    for _attempt in range(8):
+        T = _graphical_lasso(S[np.ix_(order, order)] / unit, penalty / unit)
+        if T is not None:
+            return np.asarray(T[np.ix_(order.argsort(), order.argsort())] / unit)
+        order = rng.permutation(order)
+    raise InputError(
+        f"the graphical lasso did not converge at penalty {penalty:.3g}; raise the penalty, or"
+        " standardise the columns"
+    )
+
+
+def _graphical_lasso(S: Array, penalty: float) -> Array | None:
+    """scikit-learn's answer, if it meets the conditions for a minimum."""
+    from sklearn.covariance import graphical_lasso
+    from sklearn.exceptions import ConvergenceWarning
+
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # optimality is checked below
+        warnings.simplefilter("ignore", ConvergenceWarning)
         try:
-            T = graphical_lasso(S / unit, penalty / unit, tol=1e-10, enet_tol=1e-14, max_iter=500)[
-                1
-            ]
+            T = np.asarray(graphical_lasso(S, penalty, tol=1e-10, enet_tol=1e-14, max_iter=500)[1])
         except FloatingPointError:
-            T = np.eye(len(S))
-    T = np.asarray(T / unit)
-    pull = (np.linalg.inv(T) - S) / penalty
-    np.fill_diagonal(pull, np.diag(pull) + 1)
-    if not np.where(T == 0, np.abs(pull) - 1, np.abs(pull - np.sign(T))).max() < 1e-4:
-        raise InputError(
-            f"the graphical lasso did not converge at penalty {penalty:.3g}; raise the penalty,"
-            " or standardise the columns"
-        )
-    return T
+            return None
+    pull = (np.linalg.inv(T) - S) / penalty + np.eye(len(S))
+    violation = np.where(T == 0, np.abs(pull) - 1, np.abs(pull - np.sign(T))).max()
+    return T if violation < 1e-4 else None

@@ -149,3 +149,9 @@ def test_gaussian_density_against_scipy():
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_the_penalised_estimate_is_found_for_every_very_small_sample():
+    for X in np.random.default_rng(6).normal(size=(100, 3, 5)):
+        T, S = sparse_precision(X / X.std(axis=0), 0.05), np.corrcoef(X.T)
+        assert_allclose(np.abs(np.linalg.inv(T) - S).max(), 0.05, rtol=1e-4)

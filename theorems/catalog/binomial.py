@@ -107,7 +107,7 @@ def risk(N: int, mu: float) -> Exact:
         ),
         steps.Follows("information == N/(mu*(1 - mu))", "the binomial theorem"),
     ],
-    plot="mu",
+    plot="N",
     work=0.5,
 )
 def information(N: int, mu: float) -> float:

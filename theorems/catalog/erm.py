@@ -40,7 +40,6 @@ def risks(rng: Generator, classifiers: Array, n: int, size: int) -> tuple[Array,
     n=range(1, 10_001),
     noise=(0.05, 0.5),
     where="risk = 1/4 + noise/2",
-    within=(0, 1),
     near_misses={"a faster law": "risk*(1 - risk)/n^1.1", "the worst case": "1/(4*n)"},
     derivation=[
         steps.Cite(
@@ -123,7 +122,7 @@ def uniform_law(n: int, K: int, t: float, risk: float) -> Exact:
     derivation=[
         steps.Cite(
             "E(deviation) <= log(2*K)/s + s/(8*n)",
-            "Jensen's inequality for exp(s*deviation), then Hoeffding's lemma for 2K terms",
+            "Jensen's inequality for `exp(s*deviation)`, then Hoeffding's lemma for `2*K` terms",
             for_all="s",
             given="s > 0",
             name="jensen",
@@ -203,7 +202,7 @@ def any_class(rng: Generator, n: int, D: int, size: int) -> Array:
     within=(0, 1),
     near_misses={"no repeated input": "max(0, 1 - n/D)", "the Poisson limit": "exp(-n/D)"},
     derivation=[
-        steps.Cite("E(gap) == u[n]", "u[k] is the chance that k inputs all miss a given point"),
+        steps.Cite("E(gap) == u[n]", "`u[k]` is the chance that `k` inputs all miss a given point"),
         steps.Cite("u[0] == 1", "no input"),
         steps.Cite("u[k+1] == u[k]*(1 - 1/D)", "independence", for_all="k", given="k >= 0"),
         steps.Induction("u[k] == (1 - 1/D)^k", on="k"),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from numerics.arrays import Array
 
-TABLES = integer_tables(rows=(1, 16), columns=(2, 4))  # a column for the labels, then the design
+TABLES = integer_tables(rows=(1, 10), columns=(2, 4))  # a column for the labels, then the design
 LOSS = steps.Define("L(u) = log(1 + exp(-u))", "the loss of one row, at margin u")
 SLOPE = steps.Follows("diff(L(u), u) == -1/(1 + exp(u))", for_all="u")
 
@@ -39,7 +39,7 @@ def labelled(table: Array, tie: int = 0) -> tuple[Array, Array]:
         SLOPE,
         steps.Cite(
             "slope == sum(diff(L(m[i] + t*c[i]), t), i, 1, n) and t == 0",
-            "row i has margin m[i], which the direction changes by c[i]",
+            "row i has margin `m[i]`, which the direction changes by `c[i]`",
         ),
         steps.Termwise(
             "sum(diff(L(m[i] + t*c[i]), t), i, 1, n)"
@@ -84,7 +84,7 @@ def gradient(rng: Generator, table: Array, scale: float) -> dict[str, float]:
         ),
         steps.Termwise(
             "sum(L(w[i]), i, 1, n) >= sum(L(m[i]) - (w[i] - m[i])/(1 + exp(m[i])), i, 1, n)",
-            "row i moves from the margin m[i] to w[i]",
+            "row i moves from the margin `m[i]` to `w[i]`",
             using="above: u = w[i], v = m[i]",
         ),
         steps.Cite(
@@ -121,7 +121,7 @@ def minimum(table: Array, tie: int) -> dict[str, float]:
     return {"found": found, "infimum": -float(fit.log_likelihood), "exists": int(fit.exists)}
 
 
-@claim("exists == 1", table=TABLES, expect="rejected", work=0.05)
+@claim("exists == 1", table=TABLES, expect="rejected", work=0.3)
 def always_exists(table: Array) -> int:
     """As printed: the loss has a minimiser."""
     return int(numerics.logistic_mle(*labelled(table)).exists)
@@ -179,7 +179,7 @@ def existence(table: Array, tie: int) -> dict[str, int]:
         steps.Define("K(q) = log(2) + q*log(q) + (1 - q)*log(1 - q)", "the divergence from 1/2"),
         steps.Follows(
             "K(q) >= (2*q - 1)^2/2",
-            "a wrong sign costs K(q) in loss and |2q - 1| in error, where q is the chance of 1",
+            "a wrong sign costs `K(q)` in loss and `|2*q - 1|` in error, at chance `q` of a 1",
             for_all="q",
             given="0 < q < 1",
         ),

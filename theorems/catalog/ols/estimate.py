@@ -116,6 +116,7 @@ def normal_equations(rng: Generator, table: Array) -> dict[str, Any]:
         ),
         steps.Follows("rival >= least", "a square is not negative"),
     ],
+    plot="step",
     work=0.15,
 )
 def empirical_risk(rng: Generator, table: Array, step: float) -> dict[str, float]:
@@ -129,7 +130,7 @@ def empirical_risk(rng: Generator, table: Array, step: float) -> dict[str, float
     return {"rival": np.mean((b - A @ z) ** 2), "least": np.mean((b - A @ x) ** 2)}
 
 
-@claim("network == least", table=TABLES, rounding=1e-8, expect="rejected", work=0.02)
+@claim("network == least", table=TABLES, rounding=1e-8, expect="rejected", work=0.05)
 def any_activation(table: Array) -> dict[str, float | Bracket]:
     """As printed: one layer with the activation `tanh` fits as least squares does.
 

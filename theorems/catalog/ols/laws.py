@@ -52,7 +52,7 @@ def squared_norms(rows: Array) -> Array:
     },
     derivation=[
         *PROJECTION,
-        steps.Cite("E(error) == sigma^2*tr(H^T*H)", "the noise has covariance sigma^2 I"),
+        steps.Cite("E(error) == sigma^2*tr(H^T*H)", "the noise has covariance `sigma^2*I`"),
         steps.Follows("E(error) == p*sigma^2", "H projects on p dimensions"),
     ],
     plot="p",
@@ -111,7 +111,7 @@ def law(rng: Generator, n: int, p: int, sigma: float, size: int) -> Array:
         *PROJECTION,
         steps.Follows("b - A*x_hat == (I - H)*w", "the residual is the rest of the noise"),
         steps.Cite(
-            "E(variance) == sigma^2*tr((I - H)^T*(I - H))/n", "the noise has covariance sigma^2 I"
+            "E(variance) == sigma^2*tr((I - H)^T*(I - H))/n", "the noise has covariance `sigma^2*I`"
         ),
         steps.Follows("E(variance) == sigma^2*(n - p)/n"),
     ],
@@ -134,8 +134,8 @@ def variance_bias(rng: Generator, n: int, p: int, sigma: float, size: int) -> Ar
         *PROJECTION[:3],
         steps.Define("M = (A^T*A)^-1*A^T"),
         steps.Follows("x_hat - x == M*w"),
-        steps.Follows("tr(M^T*M) == tr((A^T*A)^-1)", "the mean over the noise, less sigma^2"),
-        steps.Cite("E(error) == sigma^2*E(trace)", "where trace is that of the inverse of A'A"),
+        steps.Follows("tr(M^T*M) == tr((A^T*A)^-1)", "the noise multiplies this by `sigma^2`"),
+        steps.Cite("E(error) == sigma^2*E(trace)", "where `trace` is `tr((A^T*A)^-1)`"),
         steps.Cite("E(trace) == p/(n - p - 1)", "the mean of an inverse Wishart matrix"),
         steps.Follows("E(error) == sigma^2*p/(n - p - 1)"),
     ],

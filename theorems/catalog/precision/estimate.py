@@ -107,7 +107,7 @@ def always_exists(rng: Generator, n: int, p: int, c: int) -> int:
     derivation=[
         steps.Follows(
             "-log(1 + t) < -M",
-            "along a null vector of the covariance, the objective falls by log(1 + t) for ever",
+            "along a null vector of the covariance, the objective falls by `log(1 + t)` for ever",
             for_all="t, M",
             given="t > exp(M)",
         ),

@@ -27,24 +27,24 @@ def marks(rng: Generator, shape: tuple[int, ...], rho: float) -> Array:
     return 60 + rng.standard_normal((*shape, 5)) @ root.T
 
 
-def accused(X: Array, alpha: float, *, partial: bool = True) -> Array:
-    """The number of pairs that the tests join wrongly."""
-    found = numerics.estimators.recover_graph(X, level=alpha, partial=partial).adjacency
-    return np.asarray(np.sum(found & ~ADJACENCY, axis=(-2, -1)) / 2)
+def accused(X: Array, *, partial: bool = True) -> Array:
+    """The least adjusted p-value of an innocent pair: the level at which one is first accused."""
+    p_values = numerics.estimators.recover_graph(X, partial=partial).p_values
+    return np.asarray(p_values[:, ~ADJACENCY].min(axis=1))
 
 
-@claim("P(false > 1/2) <= alpha", expect="rejected", work=0.03, **EXAMS)
-def plain_correlation(rng: Generator, n: int, rho: float, alpha: float, size: int) -> Array:
+@claim("P(innocent <= alpha) <= alpha", expect="rejected", work=0.03, **EXAMS)
+def plain_correlation(rng: Generator, n: int, rho: float, size: int) -> Array:
     """As printed: testing plain correlations at level `alpha` rarely accuses an innocent pair."""
-    return accused(marks(rng, (size, n), rho), alpha, partial=False)
+    return accused(marks(rng, (size, n), rho), partial=False)
 
 
 @claim(
-    "P(false > 1/2) <= alpha",
+    "P(innocent <= alpha) <= alpha",
     near_misses={"half the level": "alpha/2", "the level of one test": "alpha/10"},
     derivation=[
         steps.Cite(
-            "P(false > 1/2) <= P(least <= alpha/5)",
+            "P(innocent <= alpha) <= P(least <= alpha/5)",
             "Holm's method rejects a true zero only if the least p-value of the five is so small",
         ),
         steps.Cite(
@@ -55,14 +55,17 @@ def plain_correlation(rng: Generator, n: int, rho: float, alpha: float, size: in
             name="union",
         ),
         steps.Follows("P(least <= alpha/5) <= alpha", using="union: u = alpha/5"),
-        steps.Follows("P(false > 1/2) <= alpha"),
+        steps.Follows("P(innocent <= alpha) <= alpha"),
     ],
     work=0.2,
     **EXAMS,
 )
-def false_edges(rng: Generator, n: int, rho: float, alpha: float, size: int) -> Array:
-    """Tests of partial correlation accuse any innocent pair with probability at most `alpha`."""
-    return accused(marks(rng, (size, n), rho), alpha)
+def false_edges(rng: Generator, n: int, rho: float, size: int) -> Array:
+    """Tests of partial correlation accuse any innocent pair with probability at most `alpha`.
+
+    `innocent` is the least of Holm's p-values among the five pairs who did not collaborate.
+    """
+    return accused(marks(rng, (size, n), rho))
 
 
 @claim(
@@ -73,9 +76,9 @@ def false_edges(rng: Generator, n: int, rho: float, alpha: float, size: int) -> 
     near_misses={"no edge is missed": "alpha", "none is false": "5*beta"},
     derivation=[
         steps.Cite(
-            "P(mistakes > 1/2) <= P(false > 1/2 or missed > 1/2)", "the two kinds of mistake"
+            "P(mistakes > 1/2) <= P(innocent <= alpha or missed > 1/2)", "the two kinds of mistake"
         ),
-        steps.Cite("P(false > 1/2) <= alpha", "Holm's method", tested_by=false_edges),
+        steps.Cite("P(innocent <= alpha) <= alpha", "Holm's method", tested_by=false_edges),
         steps.Cite("P(missed > 1/2) <= 5*beta", "the union bound over five edges"),
         steps.Follows("P(mistakes > 1/2) <= alpha + 5*beta"),
     ],

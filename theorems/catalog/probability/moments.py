@@ -80,7 +80,7 @@ def variance(rng: Generator, outcomes: int) -> dict[str, float]:
     derivation=[
         steps.Cite(
             "var_x > 0 and t^2*var_x - 2*t*cov_xy + var_y >= 0",
-            "this is the variance of tX - Y, and X is not constant",
+            "this is the variance of `t*X - Y`, and X is not constant",
             for_all="t",
             name="square",
         ),
