@@ -131,7 +131,7 @@ def growth(sizes: Any, constants: Any, errors: Any) -> Growth:
         stretch = last(span)
         trend = line(k[stretch], logs[stretch], relative[stretch])
         low, ratio, high = _ratios(k[stretch], values[stretch], errors[stretch])
-        rises = trend.limit(0.001) > _NOTHING
+        rises = trend.limit(0.001) > _NOTHING or bool(high < _STEADY and np.all(steps > 0))
         # A missing logarithm rises by 1/k, and an exponent that is off by 0.1 by 0.07.
         small = min(0.04, 0.6 / max(k[-1], 1)) / (2 if rises or rising else 1)
         slight = trend.limit(0.99) < small

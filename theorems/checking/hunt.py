@@ -171,8 +171,8 @@ class Hunt:
             if self.refutation or len(self.samples) < 2 or not (alive or brink):
                 return
             chosen = alive[:count] + brink
+            chosen += [case for case in alive if case in self.corners][: max(count // 3, 2)]
             if share < 1 / 30:
-                chosen += [case for case in self.corners if case in alive][: breadth // 4]
                 chosen += self.neighbours(min(count // 4, len(alive)))
             yield from self.explore(chosen, share)
 

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from . import tree
@@ -50,6 +50,15 @@ def precise_value(node: Node, values: Mapping[str, Any]) -> float:
 
     A float stands for its shortest decimal, so that 0.1 is a tenth here as in a formula.
     """
+    point = ((name, values[name]) for name in sorted(node.names()))
+    return _at(
+        node,
+        tuple((name, str(int(x)) if isinstance(x, int) else repr(float(x))) for name, x in point),
+    )
+
+
+@lru_cache(maxsize=1024)
+def _at(node: Node, point: tuple[tuple[str, str], ...]) -> float:
     summed = any(part.op in tree.BINDERS for part in node.walk())
     mp, table = _library(_DIGITS_IN_SUMS if summed else _DIGITS)
 
@@ -70,10 +79,7 @@ def precise_value(node: Node, values: Mapping[str, Any]) -> float:
         result = table[part.op](*args)
         return result if isinstance(result, mp.mpf) else mp.nan
 
-    def exact(x: Any) -> Any:
-        return mp.mpf(int(x) if isinstance(x, int) else repr(float(x)))
-
     try:
-        return float(value(node, {name: exact(values[name]) for name in node.names()}))
+        return float(value(node, {name: mp.mpf(text) for name, text in point}))
     except (ValueError, OverflowError, ZeroDivisionError):  # a pole, or an infinite index
         return float("nan")

@@ -117,7 +117,10 @@ def _latex(node: Node, small: bool) -> str:
         right = later(args[1], _LEVEL[op] + small)
         dot = r" \cdot " if re.match(r"\{*[0-9.]|\\frac\{[0-9]", right) else r" \, "
         # On one line, (1/2) x needs its brackets, or it reads as 1/(2x).
-        return part(args[0], _LEVEL[op] + (small and args[0].op == "/")) + dot + right
+        left = args[0].args[0] if args[0].op == "neg" else args[0]
+        if small and left.op == "/":
+            return "-" * (left is not args[0]) + part(left, _ATOM) + dot + right
+        return part(args[0], _LEVEL[op]) + dot + right
     if op in "+-":
         return f"{part(args[0], _LEVEL[op] + (args[0].op in tree.BINDERS))} {op} " + later(
             args[1], _LEVEL[op] + (args[1].op not in tree.BINDERS)
