@@ -44,10 +44,19 @@ SQUARE = [
         "a chord is furthest from the parabola at its middle",
         for_all="a, h, x",
         given="a <= x <= a + h",
+        name="middle",
     ),
     steps.Cite(
-        "error == chord(0, 2^(-n), 2^(-n)/2) - (2^(-n)/2)^2", "every cell has the same error"
+        "error == abs(chord(c, c + w, z) - z^2) and c <= z <= c + w and w == 2^(-n)",
+        "the supremum is reached at some point z, in the cell from c to c + w",
+        name="worst",
     ),
+    steps.Cite(
+        "error >= chord(c, c + w, c + w/2) - (c + w/2)^2",
+        "it is at least the error at the middle",
+        name="least",
+    ),
+    steps.Follows("error == w^2/4", using=["middle: a = c, h = w, x = z", "worst", "least"]),
     steps.Follows("error == 4^(-n - 1)"),
 ]
 
