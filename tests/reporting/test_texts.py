@@ -86,8 +86,8 @@ def test_a_notebook_shows_statements_without_verdicts(statements):
 
 def test_the_reason_of_a_step_may_use_its_sequences(statements):
     result = statements["results"][0]
-    result["derivation"]["steps"][0]["reason"] = "`a[k + 1]` falls"
-    assert "{a}_{k + 1}$ falls" in latex.derivation(result)
+    result["derivation"]["steps"][0]["reason"] = "`a[k + 1]` falls like 2^k, see [3] or x)^2"
+    assert r"{a}_{k + 1}$ falls like ${2}^{k}$, see {[}3{]} or x)\^{}2" in latex.derivation(result)
     assert "a_(k+1)" in document_html(statements)
 
 

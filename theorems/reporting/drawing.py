@@ -174,8 +174,8 @@ def _look(curve: Curve, rank: int, places: Array) -> dict[str, Any]:
         cap = "round" if curve.style == "dotted" else "butt"
         return {"linestyle": (0, dashes), "linewidth": 1.4, "dash_capstyle": cap, "zorder": 2.2}
     if curve.style == "points":
-        crowd = {"markersize": 2.6, "alpha": 0.55} if len(places) > 150 else {}
-        return marker | crowd | {"linestyle": "none", "zorder": 2.5}
+        crowd = {"markersize": 2.6, "alpha": 0.4, "zorder": 1.8} if len(places) > 150 else {}
+        return marker | {"linestyle": "none", "zorder": 2.5} | crowd
     # One marker to a slot, so that they never run together and hide what is under them.
     drawn = np.flatnonzero(np.isfinite(places))
     travelled = np.cumsum(np.abs(np.diff(places[drawn], prepend=places[drawn[:1]])))
@@ -226,7 +226,7 @@ def _curves(
         for marker, edge, off in sides if family == "marked" and not over_heatmap else ():
             if len(at := np.unique(x[inside & off])):
                 at = at[:: 1 + len(at) // 60]
-                hollow = _HOLLOW | {"marker": marker}
+                hollow: dict[str, Any] = {**_HOLLOW, "marker": marker}
                 axes.plot(
                     at,
                     np.full(len(at), edge),

@@ -179,9 +179,16 @@ def _table(columns: str, rows: Sequence[Sequence[str]], note: str = "") -> str:
     kind = "longtable" if len(rows) > 40 else "tabular"
     head, *body = (" & ".join(row) + r" \\" for row in rows)
     rule = r"\midrule" + r" \endhead" * (kind == "longtable")
-    lines = [rf"\begin{{{kind}}}{{{columns}}}", r"\toprule", head, rule, *body, r"\bottomrule"]
+    lines = [
+        rf"{{\small\begin{{{kind}}}{{@{{}}{columns}@{{}}}}",
+        r"\toprule",
+        head,
+        rule,
+        *body,
+        r"\bottomrule",
+    ]
     packages = "amsmath, amssymb, booktabs" + ", longtable" * (kind == "longtable")
-    return _fragment([*lines, note, rf"\end{{{kind}}}"], packages)
+    return _fragment([*lines, note, rf"\end{{{kind}}}}}"], packages)
 
 
 def results_table(results: Sequence[Json]) -> str:
@@ -198,23 +205,24 @@ def results_table(results: Sequence[Json]) -> str:
             ]
         )
     words = r"\footnotesize $^\dagger$Known to be false, and expected to be rejected."
-    note = rf"\multicolumn{{5}}{{l}}{{{words}}} \\"
+    note = rf"\multicolumn{{5}}{{@{{}}l}}{{{words}}} \\"
     return _table("llrrl", rows, note * any(map(summary.is_erratum, results)))
 
 
 def listing_table(listing: Json) -> str:
     rows = [listing["columns"], *listing["rows"]]
     cells = [[_cell(summary.cell_text(cell)) for cell in row] for row in rows]
-    columns = zip_longest(
-        *([summary.cell_text(cell) for cell in row] for row in rows), fillvalue=""
-    )
+    texts = ([summary.cell_text(cell) for cell in row] for row in rows)
+    columns = list(zip_longest(*texts, fillvalue=""))
     widths = [max(map(len, column)) + 3 for column in columns]
-    # Columns of words wrap, and share the line, if the table would be wider than a page.
-    wraps = sum(widths) > _PAGE
-    kinds = [
-        rf"p{{{0.85 * width / sum(widths):.2f}\linewidth}}" if wraps else "r" if j else "l"
-        for j, width in enumerate(widths)
-    ]
+    least = [max(map(len, " ".join(column).split()), default=0) + 3 for column in columns]
+    kinds = ["r" if j else "l" for j in range(len(columns))]
+    if sum(widths) > _PAGE:  # columns of several words then wrap, and share what is left
+        share = max(0, _PAGE - sum(least)) / max(1, sum(widths) - sum(least))
+        for j, (wide, narrow) in enumerate(zip(widths, least, strict=True)):
+            if wide > narrow:
+                part = (narrow - 2 + share * (wide - narrow)) / _PAGE
+                kinds[j] = rf"p{{{part:.2f}\linewidth}}"
     return _table("".join(kinds), cells)
 
 

@@ -17,6 +17,7 @@ _PROSE = re.compile(
     r"|\$(?P<math>(?!\s)(?:\\.|[^$\\])+?)(?<!\s)\$(?![0-9])|`(?P<formula>[^`]+)`",
     re.DOTALL,
 )
+_BARE = re.compile(r"(?<!\S)([^\s^\[]+[\^\[]\S*?)(?=[.,;:]?(?:\s|$))")
 
 
 class Span(NamedTuple):
@@ -51,8 +52,20 @@ def plain_spans(text: str) -> list[Span]:
 
 
 def step_spans(text: str) -> list[Span]:
-    """Of a step's reason, whose formulas may also have the sequences and functions of steps."""
-    return [_step_span(span) if span.kind == "code" else span for span in plain_spans(text)]
+    """Of a step's reason, whose formulas may also have the sequences and functions of steps.
+
+    A word such as a[k] or 2^n can only be a formula, so it needs no backticks.
+    """
+    spans = []
+    for span in plain_spans(text):
+        if span.kind != "text":
+            spans.append(_step_span(span) if span.kind == "code" else span)
+            continue
+        for i, part in enumerate(_BARE.split(span.text)):
+            word = Span("text", part)
+            typeset = formula_span(part, small=True) if i % 2 else word
+            spans.append(_step_span(word) if typeset.kind == "code" else typeset)
+    return [span for span in spans if span.text]
 
 
 def _step_span(span: Span) -> Span:
