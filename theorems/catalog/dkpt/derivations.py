@@ -83,6 +83,17 @@ def assouad(divergence: Claim) -> list[steps.Step]:
     ]
 
 
+CURVATURE = [
+    steps.Define("D(x) = (1 + x)/2*log((1 + x)/(1 + g)) + (1 - x)/2*log((1 - x)/(1 - g))"),
+    steps.Cite("KL == D(f)", "the definition"),
+    steps.Define("gap(x) = (8/15)*(x - g)^2 - D(x)"),
+    steps.Define("slope(x) = diff(gap(x), x)"),
+    steps.Minimum("slope(x)", over="x", at="g", domain="g <= x <= 1/4", given="g < 1/4"),
+    steps.Maximum("slope(x)", over="x", at="g", domain="-1/4 <= x <= g", given="g > -1/4"),
+    steps.Minimum("gap(x)", over="x", at="g", domain="-1/4 <= x <= 1/4", name="least"),
+    steps.Follows("KL <= (8/15)*(f - g)^2", using="least: x = f"),
+]
+
 BERNSTEIN = [
     steps.Argue(
         "Some point `h` of the net is within `eta/4` of the target. Least squares fails only if a "

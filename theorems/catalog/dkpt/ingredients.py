@@ -3,9 +3,9 @@
 import math
 
 import numerics
-from theorems import Exact, claim, steps
+from theorems import Exact, claim
 
-from .derivations import BERNSTEIN
+from .derivations import BERNSTEIN, CURVATURE
 
 
 @claim(
@@ -13,14 +13,7 @@ from .derivations import BERNSTEIN
     f=(-0.25, 0.25),
     g=(-0.25, 0.25),
     rounding=1e-15,
-    derivation=[
-        steps.Cite(
-            "KL == (f - g)^2/(2*(1 - x^2)) and -1/4 <= x <= 1/4",
-            "Taylor's formula in `f`: the second derivative at a point `x` between `f` and `g` is "
-            "`1/(1 - x^2)`",
-        ),
-        steps.Follows("KL <= (8/15)*(f - g)^2"),
-    ],
+    derivation=CURVATURE,
     near_misses={"a constant 1% smaller": "0.528*(f - g)^2"},
 )
 def divergence(f: float, g: float) -> float:
