@@ -29,12 +29,12 @@ NEAR_MISSES = {
 }
 EACH: dict[str, Any] = {"for_all": "k", "given": "k >= 0"}
 DERIVATION = [
-    steps.Cite("gap == a[m] and a_0 == a[0] and a_0 > 0", "a[k] is the gap after k steps"),
+    steps.Cite("gap == a[m] and a_0 == a[0] and a_0 > 0", "`a[k]` is the gap after `k` steps"),
     steps.Cite("0 <= a[k+1] <= a[k]", "each step minimises on a larger span", **EACH),
     steps.Define(
         "sigma[k] = t*a[k]/B",
-        "the gradient vanishes on the span, so by convexity it is at least a[k] in size "
-        "on the minimiser, and at least sigma[k] on the next atom",
+        "the gradient vanishes on the span, so by convexity it is at least `a[k]` in size "
+        "on the minimiser, and at least `sigma[k]` on the next atom",
     ),
     steps.Cite(
         "a[k+1] <= a[k] - sigma[k]*u + 2*gamma*u^q",
@@ -45,7 +45,7 @@ DERIVATION = [
     ),
     steps.Follows(
         "a[k+1] <= a[k] - sigma[k]^p/(p*K)",
-        "take the best u",
+        "take the best `u`",
         for_all="k",
         given=["k >= 0", "a[k] > 0"],
         using="smooth: u = (sigma[k]/(2*gamma*q))^(p - 1)",
@@ -69,7 +69,7 @@ DERIVATION = [
     ),
     steps.Follows(
         "x <= y^(1 - q)",
-        "(1 - p)(1 - q) = 1",
+        "`(1 - p)*(1 - q) == 1`",
         for_all="x, y",
         given=["x > 0", "y > 0", "x^(1 - p) >= y"],
         using=[],
@@ -77,7 +77,7 @@ DERIVATION = [
     ),
     steps.Follows(
         RATE,
-        "solve for a[m]",
+        "solve for `a[m]`",
         using=["total", "inverse: x = gap, y = a_0^(1 - p) + m*t^p/(q*K*B^p)"],
         cases="gap > 0",
     ),
@@ -120,7 +120,7 @@ def logistic(rng: np.random.Generator, d: int, spread: int, t: float, B: float) 
     work=0.05,
 )
 def power_loss(d: int, spread: int, t: float, q: float, B: float) -> dict[str, Array]:
-    """The error `E_q` of the talk: the sum of |f(x) − y|^q over `d` points.
+    """The error `E_q` of the talk: the sum of `|f_i - y_i|^q` over `d` points.
 
     The space is `ell_q` of dimension `d`, where `gamma = 1`, and the atoms are its coordinate
     vectors. The sizes of the y sum to `B`; about `spread` are large, and none is zero.
@@ -142,7 +142,7 @@ def dimensions(rng: np.random.Generator) -> list[Figure]:
         Figure(
             f"{name} from 10 to 100,000 dimensions",
             "Once the dimension is well above the number of steps, raising it does not slow "
-            "the descent. The bound does not mention it.",
+            "the descent. The bound does not mention it, and curves may coincide.",
             "steps `m`",
             "gap, as a share of the gap at 0",
             [

@@ -118,8 +118,8 @@ def side_by_side(rng: np.random.Generator) -> list[Figure]:
     return [
         _figure(
             "Three algorithms on the mean of 256 orthonormal atoms",
-            "On orthogonal atoms the pure and the orthogonal algorithm coincide. Averaging makes "
-            "the relaxed one start badly, and it catches up only as it reaches every atom.",
+            "On orthogonal atoms the pure and the orthogonal algorithm coincide. The relaxed "
+            "one overshoots with an atom, and at first spends every other step undoing that.",
             np.eye(256),
             np.full(256, 1 / 256),
         ),
@@ -132,8 +132,8 @@ def side_by_side(rng: np.random.Generator) -> list[Figure]:
         ),
         _figure(
             "Three algorithms on a dictionary built against the pure one",
-            "The pure algorithm crosses the bounds of the other two, so it cannot share their "
-            "exponent. The orthogonal one reaches the target at once, and its curve ends.",
+            "The pure algorithm crosses the orthogonal one's bound, and so cannot share it. The "
+            "orthogonal one reaches the target in a few steps, where its curve ends.",
             trap.dictionary,
             trap.signal,
         ),

@@ -23,7 +23,7 @@ def _small_problem(rng: np.random.Generator, n: int, atoms: int, s: float) -> tu
     exponent=[2, 1.25, 4],
     given="m < min(n, atoms)",
     near_misses={"a higher floor": "1.001*sigma_m", "greedy is optimal": "error <= 1.1*sigma_m"},
-    plot="m",
+    plot="atoms",
     work=0.3,
 )
 def floor(

@@ -16,7 +16,7 @@ BERNOULLI = steps.Follows(
 SHARP = [
     steps.Cite(
         "error == a[m] and T == sum(w[j]^p, j, 1, m)",
-        "a[k] is the residual's norm after k steps, and w[k] the weakness of step k",
+        "`a[k]` is the residual's norm after `k` steps, and `w[k]` the weakness of step `k`",
     ),
     steps.Cite("w[k] >= 0", "the weakness sequence", for_all="k"),
     steps.Cite("a[0] <= eps + B", "the triangle inequality, as atoms have norm at most 1"),
@@ -26,7 +26,7 @@ SHARP = [
     steps.Define(
         "sigma[k] = w[k+1]*(a[k] - eps)/B",
         "the norming functional vanishes on the chosen span, where the approximant is best, "
-        "so it is at least a[k] - eps on the signal, and at least sigma[k] on the next atom",
+        "so it is at least `a[k] - eps` on the signal, and at least `sigma[k]` on the next atom",
     ),
     steps.Cite(
         "a[k+1] <= a[k]*(1 - sigma[k]*u + 2*gamma*u^q)",
@@ -38,7 +38,7 @@ SHARP = [
     ),
     steps.Follows(
         "a[k+1] <= a[k]*(1 - sigma[k]^p/(p*K))",
-        "the one-step inequality: take the best u",
+        "the one-step inequality: take the best `u`",
         for_all="k",
         given=["k >= 0", "a[k] > eps"],
         cases="w[k+1] > 0",
@@ -68,7 +68,7 @@ SHARP = [
     steps.Termwise("sum(w[j]^p, j, 1, m) >= 0", using=[], name="sign"),
     steps.Follows(
         "error <= eps + B*(1 + T/K)^(-1/p)",
-        "solve for a[m]",
+        "solve for `a[m]`",
         using=["total", "sign"],
         cases="error > eps",
         name="sharp",
@@ -76,13 +76,13 @@ SHARP = [
 ]
 RATE = [
     *SHARP,
-    steps.Follows("K >= 1", "2*gamma*q >= 1", using=[], name="K"),
+    steps.Follows("K >= 1", "`2*gamma*q >= 1`", using=[], name="K"),
     steps.Follows(
-        "(1 + T/K)^(-1/p) <= ((1 + T)/K)^(-1/p)", "K >= 1", using=["K", "sign"], name="weaker"
+        "(1 + T/K)^(-1/p) <= ((1 + T)/K)^(-1/p)", "`K >= 1`", using=["K", "sign"], name="weaker"
     ),
     steps.Follows(
         "error <= max(2*eps, 2*(2*gamma*q)^(1/q)*(B + eps)*(1 + T)^(-1/p))",
-        "K^(1/p) = (2 gamma q)^(1/q), and a sum is at most twice its larger term",
+        "`K^(1/p) == (2*gamma*q)^(1/q)`, and a sum is at most twice its larger term",
         using=["sharp", "weaker", "sign"],
     ),
 ]

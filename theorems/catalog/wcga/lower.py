@@ -20,9 +20,9 @@ def _error_halfway(family: str, s: float, m: int) -> float:
     derivation=[
         steps.Cite(
             "error > 0 and error^s >= m*(1/(2*m))^s",
-            "any m atoms leave m coordinates untouched, each equal to 1/(2m)",
+            "any `m` atoms leave `m` coordinates untouched, each equal to `1/(2*m)`",
         ),
-        steps.Follows("error >= m^(-1/p)/2", "1/s - 1 = -1/p"),
+        steps.Follows("error >= m^(-1/p)/2", "`1/s - 1 == -1/p`"),
     ],
     plot="m",
     work=0.05,
@@ -40,12 +40,12 @@ def lower_below_2(s: float, m: int) -> float:
     derivation=[
         steps.Cite(
             "error >= euclidean",
-            "under a probability measure the L_s norm is at least the L_2 norm, "
+            "under a probability measure the `L_s` norm is at least the `L_2` norm, "
             "and a Walsh function has norm 1 in both",
         ),
         steps.Cite(
             "euclidean >= sqrt(m/(2*m)^2)",
-            "by Parseval, since any m atoms leave m coefficients equal to 1/(2m)",
+            "by Parseval, since any `m` atoms leave `m` coefficients equal to `1/(2*m)`",
         ),
         steps.Follows("error >= 1/(2*sqrt(m))"),
     ],

@@ -103,6 +103,5 @@ def selection(data: Table) -> list[Listing | Figure]:
             "error, as a share of the target's norm",
             curves,
             x_scale="linear",
-            y_scale="linear",
         ),
     ]

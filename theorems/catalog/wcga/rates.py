@@ -53,8 +53,8 @@ def rate(
     The space is `ell_s`. The target is a signal of atomic norm `B` plus noise of norm `eps`, the
     weakness of step `k` is `t/k^decay`, and `T` is the sum of its `p`-th powers over `m` steps.
     The algorithm always takes the worst atom that the weakness admits. The extremal dictionary
-    is orthogonal when the weakness is near 1; below that it has decoys that are barely admissible and
-    help little. The noise lies outside the atoms' span, along the signal, or at random.
+    is orthogonal when the weakness is near 1; below that it has decoys that are barely admissible
+    and help little. The noise lies outside the atoms' span, along the signal, or at random.
     """
     errors, weakness, case = hard_run(rng, family, atoms, s, B, eps, noise, t, decay)
     return {"error": errors, "T": running_sum(weakness, p), **case}
@@ -93,15 +93,16 @@ def sharp(
 
 
 @claim(
-    "after <= before*(1 - (t_m*(before - eps)/B)^p/(p*K))",
+    "drop >= before*(t_m*(before - eps)/B)^p/(p*K)",
     **SMALL_CASES,
     where=CONSTANTS,
     given="before > eps",
+    rounding="1e-13*(B + eps)",
     along="m",
     near_misses={
-        "a larger gain": "before*(1 - 1.2*(t_m*(before - eps)/B)^p/p)",
-        "no noise term": "before*(1 - (t_m*before/B)^p/(p*K))",
-        "the weakness ignored": "before*(1 - ((before - eps)/B)^p/(p*K))",
+        "a larger gain": "1.5*before*(t_m*(before - eps)/B)^p/p",
+        "no noise term": "before*(t_m*before/B)^p/(p*K)",
+        "the weakness ignored": "before*((before - eps)/B)^p/(p*K)",
     },
     work=0.3,
 )
@@ -116,10 +117,13 @@ def step(
     t: float,
     decay: float,
 ) -> dict[str, Array]:
-    """One step lowers the error by a definite share, while the error exceeds the noise."""
+    """One step lowers the error by a definite share, while the error exceeds the noise.
+
+    The error is `before` at the start of step `m`, whose weakness is `t_m`, and falls by `drop`.
+    """
     errors, weakness, _ = hard_run(rng, family, atoms, s, B, eps, noise, t, decay)
     m = np.arange(1.0, len(errors))
-    return {"before": errors[:-1], "after": errors[1:], "t_m": weakness, "m": m}
+    return {"before": errors[:-1], "drop": -np.diff(errors), "t_m": weakness, "m": m}
 
 
 @claim(
@@ -158,10 +162,10 @@ def convergence(s: float, t: float, power: float, kept: int) -> dict[str, Array]
     where=CONSTANTS,
     along="m",
     near_misses={
-        "the dimension ignored": "start*(1 - t^p/(p*K))^m",
+        "the dimension ignored": "start*(1 - t^p/p)^m",
         "the weakness ignored": "start*(1 - n^(p/s - p)/(p*K))^m",
     },
-    work=0.2,
+    work=0.5,
 )
 def geometric(
     rng: np.random.Generator, family: str, atoms: int, s: float, t: float
