@@ -31,13 +31,13 @@ def distances(first: Any, second: Any) -> Any:
     derivation=[
         steps.Cite(
             "eps <= L/(n + 1)",
-            "f stays within L/(n + 1) of 0 on the first of n + 1 pieces, and one bit a piece "
-            "steers a zigzag that stays as close",
+            "`f` stays within `L/(n + 1)` of 0 on the first of `n + 1` pieces, and one bit a "
+            "piece steers a zigzag that stays as close",
         ),
         steps.Cite(
             "2*eps >= 2*L/(n + 1)",
-            "two of the 2^(n+1) zigzags on n + 1 pieces share a centre, and they are this far "
-            "apart one piece after they part",
+            "two of the `2^(n + 1)` zigzags on `n + 1` pieces share a centre, and they are this "
+            "far apart one piece after they part",
         ),
         steps.Follows("eps == L/(n + 1)"),
     ],
@@ -91,13 +91,16 @@ def sobolev(r: float, n: int) -> Bracket:
     derivation=[
         steps.Cite(
             "eps <= sqrt(20)*v and v >= 0",
-            "v is the supremum over k of 2^(-n/k) times the geometric mean of the first k axes; "
-            "pack the axes of length 2v or more with balls of radius 2v, and drop the others",
+            "`v` is the supremum over `k` of `2^(-n/k)` times the geometric mean of the first "
+            "`k` axes; pack the axes of length `2*v` or more with balls of radius `2*v`, and "
+            "drop the others",
         ),
-        steps.Cite("v <= 2^(-n/k)*(e/k)^r and k > 0", "at the best k, since k! >= (k/e)^k"),
+        steps.Cite(
+            "v <= 2^(-n/k)*(e/k)^r and k > 0", "at the best `k`, since `factorial(k) >= (k/e)^k`"
+        ),
         steps.Maximum("2^(-n/x)*(e/x)^r", over="x", at="n*log(2)/r", domain="x > 0", name="peak"),
         steps.Follows("2^(-n/k)*(e/k)^r <= (r/(n*log(2)))^r", using="peak: x = k"),
-        steps.Follows("eps <= 6*(r/(n*log(2)))^r", "sqrt(20) < 6"),
+        steps.Follows("eps <= 6*(r/(n*log(2)))^r", "`sqrt(20) < 6`"),
     ],
 )
 def ellipsoid(n: int, r: float) -> Bracket:

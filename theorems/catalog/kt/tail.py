@@ -39,14 +39,15 @@ def exact_tail(W: str, radius: float, M: float, m: int, eta: float) -> dict[str,
 
 CHAINING = [
     steps.Argue(
-        "For j = 0, ..., J take a net of 2^(2^j) centres and radius eps[j], the entropy number "
-        "of index 2^j. Clip the centres to the envelope of W, so that they too are within M of y. "
-        "Link each centre of level j to the nearest of level j - 1, at most 2 eps[j-1] away."
+        "For `0 <= j <= J` take a net of `2^(2^j)` centres and radius `eps[j]`, the entropy "
+        "number of index `2^j`. Clip the centres to the envelope of `W`, so that they too "
+        "are within `M` of `y`. Link each centre of level `j` to the nearest of level `j - "
+        "1`, at most `2*eps[j-1]` away."
     ),
     steps.Let({"J": "integer"}, "the number of levels"),
     steps.Cite(
         "defect <= 4*M*(eta/(8*M)) + coarse + links",
-        "move f to the finest net, then along its links to one of the two coarsest centres",
+        "move `f` to the finest net, then along its links to one of the two coarsest centres",
         tested_by=finest_net,
         name="chain",
     ),
@@ -58,7 +59,7 @@ CHAINING = [
     ),
     steps.Cite(
         "P(coarse >= eta/4) <= 2*2*exp(-2*m*(eta/4)^2/M^4)",
-        "Hoeffding's inequality, for two losses with values in [0, M^2]",
+        "Hoeffding's inequality, for two losses with values between 0 and `M^2`",
         tested_by=centre,
         name="coarse",
     ),
@@ -68,23 +69,24 @@ CHAINING = [
         name="ends",
     ),
     steps.Define("u = m*eta^2/(M^2*S^2)"),
-    steps.Define("t[j] = (eta/4)*2^((j + 1)/2)*eps[j-1]/S", "the share of level j"),
+    steps.Define("t[j] = (eta/4)*2^((j + 1)/2)*eps[j-1]/S", "the share of level `j`"),
     steps.Cite(
         "eps[j-1] > 0",
-        "J is the first small level",
+        "`J` is the first small level",
         for_all="j",
         given="1 <= j <= J",
         name="positive",
     ),
     steps.Cite(
         "P(links >= eta/4) <= sum(p[j], j, 1, J)",
-        "the shares add up to eta/4; p[j] is the chance that a link of level j exceeds its share",
+        "the shares add up to `eta/4`; `p[j]` is the chance that a link of level `j` exceeds"
+        " its share",
         tested_by=level,
         name="shares",
     ),
     steps.Cite(
         "p[j] <= 2^(2^j)*2*exp(-2*m*t[j]^2/(8*M*eps[j-1])^2)",
-        "Hoeffding's inequality for each link, which moves the loss by at most 4 M eps[j-1]",
+        "Hoeffding's inequality for each link, which moves the loss by at most `4*M*eps[j-1]`",
         for_all="j",
         given="1 <= j <= J",
         tested_by=link,

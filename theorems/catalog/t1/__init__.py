@@ -48,8 +48,8 @@ THEOREM = Theorem(
         r"$f^2$ by at most $w_j = M^2 - (M - 2R_j)_+^2$. Matching $\mu$ with the points inside the "
         r"smallest cells possible bounds the error by $\sum_j \tau_j (w_j - w_{j+1})$, where "
         r"$\tau_j$ is their total variation distance on level $j$. The member that is $M$ at the "
-        r"points and as low as it may be elsewhere errs by the same sum, with the mass of the empty "
-        r"cells for $\tau_j$. For $2^k$ equally spaced points the sums agree, and no $2^k$ points "
+        r"points and as low as it may be elsewhere errs by the same sum, with the empty cells' "
+        r"mass for $\tau_j$. For $2^k$ equally spaced points the sums agree, and no $2^k$ points "
         r"leave less empty. So $er_{2^k} = \sum_{j > k} 2^{k-j} w_j$, and T1 is sharp in order.",
         r"For $r > 1/2$ the waves have $\varepsilon_n \le n^{-r}$ and "
         r"$er_m \ge m^{-1/2}(\log_2 8m)^{-r}$. No power of a logarithm repairs that.",

@@ -34,7 +34,8 @@ def points(rng: np.random.Generator, m: int, design: str, jitter: float) -> Any:
         steps.Cite("eps <= 2^(-r)", "the centre 1 alone", given="n <= 1", name="one"),
         steps.Cite(
             "eps <= log2(4*2^(n - 2))^(-r)",
-            "take as centres 1 and the 2^n - 4 waves with k < 2^(n-2); the rest are this near to 1",
+            "take as centres 1 and the `2^n - 4` waves with `k < 2^(n - 2)`; the rest are this "
+            "near to 1",
             given="n >= 2",
             name="more",
         ),
@@ -57,8 +58,9 @@ def waves_entropy(n: int, r: float) -> Bracket:
 FEJER = [
     steps.Cite(
         "1 + 2*m*resonance >= (2*m + 1)/m",
-        "average the Fejer kernel of degree 2m over all pairs of points: it is nonnegative, the m "
-        "equal pairs give (2m + 1)/m, and its weights for k other than 0 add up to 2m",
+        "average the Fejer kernel of degree `2*m` over all pairs of points: it is "
+        "nonnegative, the `m` equal pairs give `(2*m + 1)/m`, and its weights for `k` other "
+        "than 0 add up to `2*m`",
     ),
     steps.Follows("resonance >= 1/(2*m)", name="fejer"),
 ]
@@ -89,7 +91,7 @@ def fejer(rng: np.random.Generator, m: int, design: str, jitter: float) -> float
         steps.Follows("2*part >= 1/sqrt(m)", using=["fejer", "part"], name="half"),
         steps.Cite(
             "error >= 2*log2(8*m)^(-r)*part",
-            "(1 + g)^2 - (1 - g)^2 = 4g, so one of the two errs by twice the error of g",
+            "`(1 + g)^2 - (1 - g)^2 = 4*g`, so one of the two errs by twice the error of `g`",
             name="pair",
         ),
         steps.Follows("error >= log2(8*m)^(-r)/sqrt(m)", using=["half", "pair"]),
@@ -124,21 +126,23 @@ def above_half(m: int, r: float) -> Bracket:
     near_misses={"the square of the logarithm": "log2(m)^2/sqrt(m)", "a slower rate": "m^(-0.3)"},
     derivation=[
         steps.Argue(
-            "Let the measure be uniform on 2m atoms. For each k = 2^j between 2 log2(3m) and m, "
-            "draw a set G_k of 2^k random sign functions. W holds all 1 + h and 1 - h, where h is "
-            "the sum over k of g_k/(5 sqrt(k)) with g_k in G_k. So M <= 2."
+            "Let the measure be uniform on `2*m` atoms. For each `k = 2^j` between `2*log2(3*m)`"
+            " and `m`, draw a set `G_k` of `2^k` random sign functions. `W` holds all `1 + h` "
+            "and `1 - h`, where `h` is the sum over `k` of `g_k/(5*sqrt(k))` with `g_k` in "
+            "`G_k`. So `M <= 2`."
         ),
         steps.Follows(
             "k^(-1/2)/(5*(1 - 2^(-1/2))) <= i^(-1/2)",
-            "the hypothesis of T1: i bits with k <= i < 2k fix the sign and all levels below k, "
-            "and the other levels add up to this at most",
+            "the hypothesis of T1: `i` bits with `k <= i < 2*k` fix the sign and all levels "
+            "below `k`, and the other levels add up to this at most",
             for_all="i, k",
             given=["k >= 1", "1 <= i <= 2*k"],
         ),
         steps.Argue(
-            "Any design misses m atoms. Cut them into k/8 blocks of 8m/k. By the Paley-Zygmund "
-            "inequality, a block's signs sum to half the root of its size with probability at "
-            "least 3/32. By symmetry the other atoms do no harm with probability at least 1/2."
+            "Any design misses `m` atoms. Cut them into `k/8` blocks of `8*m/k`. By the "
+            "Paley-Zygmund inequality, a block's signs sum to half the root of its size with "
+            "probability at least 3/32. By symmetry the other atoms do no harm with probability "
+            "at least 1/2."
         ),
         steps.Follows(
             "(k/8)*(sqrt(8*m/k)/2)/(2*m) == sqrt(k/(128*m))",
@@ -148,25 +152,26 @@ def above_half(m: int, r: float) -> Bracket:
         ),
         steps.Follows(
             "(k/8)*log(3/32) - log(2) >= -(k/2)*log(2)",
-            "so it is lucky with probability at least 2^(-k/2)",
+            "so it is lucky with probability at least `2^(-k/2)`",
             for_all="k",
             given="k >= 16",
         ),
         steps.Follows(
             "m*log(8) - N < 0",
-            "there are at most 8^m designs, and G_k fails one with probability at most exp(-N), "
-            "where N = 2^(k/2) >= 3m; so some G_k serves them all",
+            "there are at most `8^m` designs, and `G_k` fails one with probability at most "
+            "`exp(-N)`, where `N = 2^(k/2)` is at least `3*m`; so some `G_k` serves them all",
             for_all="N",
             given="N >= 3*m",
         ),
         steps.Cite(
             "er >= 2*levels/(5*sqrt(128*m))",
-            "take the lucky g_k at every level; 1 + h or 1 - h errs by twice the error of h",
+            "take the lucky `g_k` at every level; `1 + h` or `1 - h` errs by twice the error of "
+            "`h`",
             name="sum",
         ),
         steps.Cite(
             "levels >= log2(m/(2*log2(3*m))) and levels >= 0",
-            "count the powers of 2 between 2 log2(3m), which exceeds 16, and m",
+            "count the powers of 2 between `2*log2(3*m)`, which exceeds 16, and `m`",
             name="count",
         ),
         steps.Follows("er >= log2(m/(2*log2(3*m)))/(29*sqrt(m))", using=["sum", "count"]),

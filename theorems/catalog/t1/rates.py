@@ -46,29 +46,30 @@ def entropy(n: int, r: float, b: float) -> Bracket:
 
 CHAINING = [
     steps.Argue(
-        "Draw the points from the measure. For j = 0, ..., J, where 2^J <= m < 2^(J+1), take a net "
-        "of 2^(2^j) centres clipped to [-M, M]. Its radius is at most 2^(-jr) L."
+        "Draw the points from the measure. For `0 <= j <= J`, where `2^J <= m < 2^(J + 1)`, "
+        "take a net of `2^(2^j)` centres clipped to size `M`. Its radius is at most "
+        "`2^(-j*r)*L`."
     ),
     steps.Cite("M > 0", "the bound on the class"),
     steps.Define("L = log(m + 1)^b"),
     steps.Define("q = 2^(r - 1/2)"),
-    steps.Follows("L > 0 and 0 < q < 1", "this is where r < 1/2 is needed", name="ratio"),
+    steps.Follows("L > 0 and 0 < q < 1", "this is where `r < 1/2` is needed", name="ratio"),
     steps.Cite(
         "E(error) <= M^2/sqrt(m) + links + last",
-        "go from f to the finest net, and link by link to the two coarsest centres, whose squares "
-        "lie in [0, M^2]",
+        "go from `f` to the finest net, and link by link to the two coarsest centres, whose "
+        "squares lie between 0 and `M^2`",
         name="chain",
     ),
     steps.Cite(
         "last <= 4*M*L*(m/2)^(-r)",
-        "squares move by at most 2M times the radius, in the integral and in the mean",
+        "squares move by at most `2*M` times the radius, in the integral and in the mean",
         name="last",
     ),
     steps.Cite(
         "links <= 2*M*L*(1 + 2^r)*sqrt(3*log(2))*m^(-r)/(1 - q)",
-        "the largest of N = 2^(2^j) centred means of terms at most a in size has a mean of at most "
-        "a sqrt(2 log(2N)/m); here a = 2ML(1 + 2^r) 2^(-jr), and from level J downwards these "
-        "bounds shrink by the factor q",
+        "the largest of `N = 2^(2^j)` centred means of terms at most `a` in size has a mean "
+        "of at most `a*sqrt(2*log(2*N)/m)`; here `a = 2*M*L*(1 + 2^r)*2^(-j*r)`, and from "
+        "level `J` downwards these bounds shrink by the factor `q`",
         name="links",
     ),
     steps.Follows("2^r <= 1.42 and sqrt(3*log(2)) <= 1.445", using="ratio", name="sizes"),
@@ -79,7 +80,7 @@ CHAINING = [
 ABSORBING = [
     steps.Let({"M": "constant"}, "the bound on the class"),
     steps.Cite(f"M > 0 and E(error) <= {EXPLICIT}", "for random points: derived under t1.explicit"),
-    steps.Follows("1/sqrt(m) <= m^(-r)", "r < 1/2"),
+    steps.Follows("1/sqrt(m) <= m^(-r)", "`r < 1/2`"),
     steps.Follows("log(2)^b <= log(m + 1)^b"),
     steps.Define("C = M^2/log(2)^b + 13*M/(1 - 2^(r - 1/2))"),
     steps.Follows(f"E(error) <= C*{RATE}"),
@@ -105,7 +106,8 @@ def rate(m: int, r: float, b: float) -> dict[str, Any]:
 
     For a cascade and Lebesgue measure, the infimum over all points of the supremum over the class
     is bracketed in closed form, and known exactly when `m` is a power of 2. The next two claims
-    compare that form with actual points.
+    compare that form with actual points. The constant's rises shrink by `2^(-r)` a doubling, so
+    for `r` near 0 no range shows them levelling off; t1.explicit needs no such judgement.
     """
     W = admissible(r, b)
     return {"er": Bracket(*discretization.optimal_error(W, m)), "M": W.bound}
@@ -142,10 +144,11 @@ def optimal(n: int, r: float, b: float) -> dict[str, Any]:
     plot="n",
     near_misses={"twice as much": "4*R*(M - R)"},
     derivation=[
-        steps.Cite("0 < R <= M and empty >= 1/2", "m points leave half of 2m cells empty"),
+        steps.Cite("0 < R <= M and empty >= 1/2", "`m` points leave half of `2*m` cells empty"),
         steps.Cite(
             "error >= empty*(M^2 - max(M - 2*R, 0)^2)",
-            "one member is M on the cells with points, and as near to 0 as it may be on the others",
+            "one member is `M` on the cells with points, and as near to 0 as it may be on the "
+            "others",
         ),
         steps.Follows("error >= 2*R*(M - R)", cases="M >= 2*R"),
     ],
@@ -164,7 +167,7 @@ def lower(rng: np.random.Generator, m: int, r: float, b: float, jitter: float) -
 @claim(
     f"E(error) <= {EXPLICIT}",
     m=range(2**16, 2**62),
-    r=(0.15, 0.49),
+    r=(0.1, 0.49),
     b=[0, 0.5, 1],
     p=[0.5, 0.4, 0.1],
     given=f"{EXPLICIT} < M^2",
