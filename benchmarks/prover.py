@@ -2,8 +2,8 @@
 
     python benchmarks/prover.py [FILE.jsonl] [--seconds 5] [--tools theorems z3 cvc5 sympy]
 
-Each line of the file has "claim", "given", "integers" and "holds". Each attempt runs in a process of
-its own, and the time excludes imports.
+Each line of the file has "claim", "given", "integers" and "holds". Each attempt runs in a process
+of its own, and the time excludes imports.
 """
 
 import argparse
@@ -85,13 +85,7 @@ class Script:
         return name
 
     def verdict(self, answer: str) -> bool | None:
-        return (
-            True
-            if answer == "unsat"
-            else False
-            if answer == "sat" and not self.is_relaxed
-            else None
-        )
+        return {"unsat": True, "sat": None if self.is_relaxed else False}.get(answer)
 
 
 def by_theorems(row: Row) -> bool | None:
@@ -163,9 +157,8 @@ def main() -> None:
     parser.add_argument("--tools", nargs="+", choices=list(TOOLS), default=list(TOOLS))
     options = parser.parse_args()
     rows = [json.loads(line) for line in options.file.read_text().splitlines() if line.strip()]
-    print(
-        f"| tool | right, of {len(rows)} | wrong | undecided | median seconds |\n|---|---|---|---|---|"
-    )
+    print(f"| tool | right, of {len(rows)} | wrong | undecided | median seconds |")
+    print("|---|---|---|---|---|")
     for tool in options.tools:
         results = [attempt(tool, row, options.seconds) for row in rows]
         marks = [

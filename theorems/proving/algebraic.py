@@ -67,7 +67,7 @@ class Translation:
         return {
             "/": f"(or (= {args[-1]} 0.0) (= (* {v} {args[-1]}) {a}))",
             "abs": f"(and (>= {v} 0.0) (or (= {v} {a}) (= {v} (- {a}))))",
-            "sign": f"(or (and (= {v} 0.0) (= {a} 0.0)) (and (= (* {v} {v}) 1.0) (> (* {v} {a}) 0.0)))",
+            "sign": f"(or (= {v} {a} 0.0) (and (= (* {v} {v}) 1.0) (> (* {v} {a}) 0.0)))",
             "floor": f"(and (<= {v} {a}) (< {a} (+ {v} 1.0)))",
             "ceil": f"(and (>= {v} {a}) (> {a} (- {v} 1.0)))",
         }[op]

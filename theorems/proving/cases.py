@@ -172,11 +172,7 @@ class Cases:
             )
         elif op == "binomial":
             yield from self._binomial(node, domain, a, b)
-        elif (
-            op in ("gamma", "loggamma")
-            and (a.variables or 0 < (a.whole or 0) < 200)
-            and signs(a) > 0
-        ):
+        elif op in ("gamma", "loggamma") and self.stirling.applies(a, domain):
             for part, f in self.stirling.log_gamma(a, domain):
                 yield part, exp(f) if op == "gamma" else f
         else:

@@ -43,7 +43,7 @@ class Hunt:
         self._landmarks: dict[str, list[Node]] = {name: [] for name in self._names}
         self._walls: dict[str, list[Node]] = {name: [] for name in self._names}
         self._met: list[Point] = []
-        self._decades = _DECADES
+        self._decades: tuple[float, ...] = _DECADES
         numbers = (
             n for c in (problem.statement, *problem.given) for n in c.walk() if n.op == "number"
         )
@@ -63,7 +63,7 @@ class Hunt:
         width = max(2, int(40 ** (1 / max(len(self._names), 1))))
         grid = islice(product(_SIMPLE[:width], repeat=len(self._names)), 40)
         points = [dict(zip(self._names, row, strict=True)) for row in grid]
-        found = self._first(chain(points, self._draws(40 if self._names else 0)))
+        found = self._first(chain(points, self._draws(50 if self._names else 0, 7)))
         if found is None and isinstance(model := self.prover.by_algebra(self.problem), dict):
             return self.near(model)
         return found
@@ -130,9 +130,8 @@ class Hunt:
     def tidied(self, witness: Point) -> Iterator[Point]:
         """Ever simpler witnesses: this one rounded, and then others of more moderate size."""
         yield (witness := self.judge.simplified(witness))
-        for reach in (5, 7, 8) * 2:
-            self._decades = _DECADES[:reach]
-            if digits_in(witness) > _SHORT and (other := self._first(self._draws(80))):
+        for reach in (7, 8, 8):
+            if digits_in(witness) > _SHORT and (other := self._first(self._draws(80, reach))):
                 yield (witness := min(witness, self.judge.simplified(other), key=digits_in))
 
     def _first(self, points: Iterator[Point | None]) -> Point | None:
@@ -144,11 +143,13 @@ class Hunt:
         return None
 
     def _admits(self, point: Point) -> bool:
-        whole = all(point[name].q == 1 for name in self.problem.integers if name in point)
-        return whole and self.judge.unmet(point) is None
+        return self.judge.is_plain(point) and self.judge.unmet(point) is None
 
-    def _draws(self, count: int) -> Iterator[Point | None]:
-        return (self._drawn({}) for _ in range(count))
+    def _draws(self, count: int, reach: int = len(_DECADES)) -> Iterator[Point | None]:
+        """Moderate sizes come first, for they make better witnesses."""
+        for index in range(count):
+            self._decades = _DECADES[: 5 + (reach - 4) * index // count]
+            yield self._drawn({})
 
     def _drawn(self, start: Point) -> Point | None:
         point = dict(start)
@@ -227,7 +228,7 @@ class Hunt:
             steps[name] = min(steps[name] * (2 if score < best else 0.8), 30)
             if moved_to is not None and score < best:
                 point, best = moved_to, score
-                if best < 0 and self.judge.breaks(point):
+                if best < 0 and self.judge.is_witness(point):
                     return point
         return None
 

@@ -9,7 +9,7 @@ from .budget import charge, remembered
 
 _STEPS_PER_UNIT = 150  # of z3's resource count
 # z3 leaves some arithmetic on algebraic numbers uncounted, and only a clock can stop that.
-_BACKSTOP_MS = 1500
+_BACKSTOP_MS = 2000
 
 
 def literal(number: fmpq) -> str:
@@ -53,7 +53,7 @@ def solve(
     charge(25 + len(lines))
     session = _session()
     solver = session.tactic.solver()
-    solver.set(rlimit=units * _STEPS_PER_UNIT, timeout=_BACKSTOP_MS, ctrl_c=False)
+    solver.set(rlimit=units * _STEPS_PER_UNIT, timeout=_BACKSTOP_MS + units // 4, ctrl_c=False)
     solver.from_string("\n".join(lines))
     answer = solver.check()
     before, session.steps = session.steps, solver.statistics().get_key_value("rlimit count")

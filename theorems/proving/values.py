@@ -9,12 +9,13 @@ from flint import arb, fmpq, fmpz
 
 from theorems.formulas import Node, tree
 
-from .budget import Stuck
+from .budget import Stuck, charge
 
 Point = Mapping[str, fmpq]
 Value = Any  # an fmpq, or an arb that contains the true value
 
-MAX_TERMS = 400  # of a sum or product at one point, nested ones included
+MAX_TERMS = 2000  # of a sum or product at one point, nested ones included
+_MAX_FACTORS = 100
 _MAX_BITS = 20_000  # past this, an exact number gives way to a ball
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "neg": operator.neg}
 _RANGES = {
@@ -91,6 +92,7 @@ def _reduced(node: Node, point: Point, terms: int) -> Value:
     if not isinstance(high - low, fmpq) or high - low >= terms:
         raise Unsure
     count = max(int((high - low).p) + 1, 0)
+    charge(count * len(list(term.walk())) / 15)
     values = (value(term, {**point, index.text: low + k}, terms // count) for k in range(count))
     if node.op == "sum":
         return sum(values, fmpq(0))
@@ -179,11 +181,15 @@ def _binomial(n: Value, k: Value) -> Value:
     if isinstance(k, fmpq) and k.q == 1:
         if k < 0:
             return fmpq(0)
-        if k <= MAX_TERMS:
+        if k <= _MAX_FACTORS:
             return reduce(operator.mul, ((n - j) / (j + 1) for j in range(int(k.p))), fmpq(1))
     if _is_pole(n + 1):
         raise Undefined if isinstance(k, fmpq) and k.q != 1 else Unsure
-    return _gamma(n + 1) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
+    return _gamma(n + 1) * _over_gamma(k + 1) * _over_gamma(n - k + 1)
+
+
+def _over_gamma(x: Value) -> Value:
+    return fmpq(0) if _is_pole(x) else 1 / _gamma(x)
 
 
 def simplest(low: fmpq, high: fmpq) -> fmpq:

@@ -17,6 +17,7 @@ from .statements import Prover
 from .values import SIGNS, Point, Undefined, Unsure, Value, sign, simplest, value
 
 _PRECISIONS = (128, 700, 6000)
+_MAX_BITS = 6000
 _MAX_TIES = 40  # tests for exact equality by normal form
 _MAX_DEEP = 60  # evaluations at the highest precision
 _FAR = 1e6  # the slack of a comparison whose sides have opposite signs
@@ -31,7 +32,7 @@ class Judge:
     def unmet(self, point: Point) -> Node | None:
         """The first condition that the point is not known to meet."""
         failed = next((c for c in self.problem.given if not self._is(c, point, True)), None)
-        if failed is None and self.example is None:
+        if failed is None and self.example is None and self.is_plain(point):
             self.example = dict(point)
         return failed
 
@@ -43,9 +44,13 @@ class Judge:
         comparisons = [part for part in statement.walk() if part.op in tree.RELATIONS]
         return all(self._signs(part, point, False) for part in comparisons)
 
-    def is_witness(self, point: Point) -> bool:
+    def is_plain(self, point: Point) -> bool:
+        """Whether the integers are whole, and the numbers short enough to print."""
         whole = all(point[name].q == 1 for name in self.problem.integers if name in point)
-        return whole and self.unmet(point) is None and self.breaks(point)
+        return whole and all(x.height_bits() <= _MAX_BITS for x in point.values())
+
+    def is_witness(self, point: Point) -> bool:
+        return self.is_plain(point) and self.unmet(point) is None and self.breaks(point)
 
     def _is(self, node: Node, point: Point, wanted: bool) -> bool:
         if node.op in ("and", "or"):
@@ -123,7 +128,7 @@ def _terms(node: Node, side: int) -> list[tuple[Node, int]]:
 
 @lru_cache(maxsize=256)
 def _cost(node: Node) -> float:
-    return sum(8 if part.op in tree.BINDERS else 0.04 for part in node.walk())
+    return 0.06 * len(list(node.walk()))
 
 
 def as_node(x: fmpq) -> Node:

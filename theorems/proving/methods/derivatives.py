@@ -168,12 +168,10 @@ def _monotone(search: Search, goal: Goal, x: Atom, side: int, fuel: int) -> Argu
         if any(value.strict and is_zero(value.f) and value.domain.samples for value in values):
             continue
         if (first := search.holds(rise, fuel)) and (rest := search.all_hold(values, fuel + 1)):
-            how = "increases" if side > 0 else "decreases"
-            reason = (
-                f"as the gap {how} in {{}} (differentiate), and tends to {{}} as {{}} tends to {{}}"
-            )
+            reason = "as the gap {} in {} (differentiate), and tends to {} as {} tends to {}"
             places = [_place(end.value, side) for end in ends[side]]
-            pieces = (x, either([value.f for value in values]), x, either(places))
+            how = "increases" if side > 0 else "decreases"
+            pieces = (how, x, either([value.f for value in values]), x, either(places))
             return goal.because(reason, *pieces, using=[first, *rest])
     return None
 
@@ -190,10 +188,8 @@ def _hump(search: Search, goal: Goal, x: Atom, rate: Expr, fuel: int) -> Argumen
     if not bend or not (values := search.all_hold(lows + highs, fuel + 1)):
         return None
     places = either([_place(end.value, side) for side in (1, -1) for end in ends[side]])
-    reason = (
-        "as the derivative of the gap in {} has the sign of {}, which decreases; so the least gap"
-    )
-    reason += " is approached as {} tends to {}"
+    reason = "as the gap's derivative in {} has the sign of {}, which decreases, "
+    reason += "so that the least gap is approached as {} tends to {}"
     return goal.because(reason, x, rate, x, places, using=[bend, *values])
 
 

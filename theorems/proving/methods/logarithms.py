@@ -102,10 +102,10 @@ def forced(search: Search, core: Rewriting) -> Move | None:
     f = core.goal.f
     if len(power_groups(f)) != 1 or len(transcendentals(f)) + len(f.variables) < _LONG:
         return None
-    for form in forms(search, core.goal)[:1]:
-        if not power_groups(form.goal.f):
-            return Move(0, lambda fuel: core.then(form).settle(search, fuel + 1))
-    return None
+    found = forms(search, core.goal)
+    if not found or power_groups(found[0].goal.f):
+        return None
+    return Move(0, lambda fuel: core.then(found[0]).settle(search, fuel + 1))
 
 
 def moves(search: Search, goal: Goal) -> Iterator[Move]:

@@ -11,7 +11,6 @@ from flint import fmpq, fmpz
 from theorems.formulas import Node, parse, tree
 
 from ..arguments import Argument, Goal
-from ..budget import Stuck
 from ..domain import Domain, Fact, at_least
 from ..normal.algebra import ONE, PI, Atom, Expr, lift, number, total, variable
 from ..normal.display import to_node
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
     from ..search import Search
 
 _MAX_SHIFT = 8
-_MAX_EXACT = 1000
+_MAX_EXACT = 200
 _HALF = fmpq(1, 2)
 _FORMULA = "loggamma(x) == (x - 1/2)*log(x) - x + log(2*pi)/2 + "
 _REMAINDERS = {False: "1/(12*x) - t/(360*x^3)", True: "t/12"}  # the second for x >= 1
@@ -40,11 +39,13 @@ class Stirling:
         self._spare = (name for i in count(1) if (name := f"theta_{i}") not in names)
         self._remainders: dict[tuple[Expr, bool], Atom] = {}
 
+    def applies(self, u: Expr, domain: Domain) -> bool:
+        """Other constants are better enclosed directly."""
+        is_suited = bool(u.variables or u.whole) and abs(u.constant) <= _MAX_EXACT
+        return is_suited and self._search.sign(u, domain) > 0
+
     def log_gamma(self, u: Expr, domain: Domain) -> Iterator[tuple[Domain, Expr]]:
-        """For positive u."""
         signs, steps = self._search.signs(domain), int(u.constant.floor())
-        if abs(steps) > _MAX_EXACT:
-            raise Stuck
         whole = u - steps
         if not whole or (
             steps > 0 and domain.is_whole(u) and self._may_start_at_zero(whole, domain)

@@ -22,6 +22,7 @@ from ..budget import Stuck, charge, remembered
 
 _MAX_EXPANDED = 24  # a higher power of a sum stays a power
 _MAX_PRODUCTS = 6000
+_MAX_LENGTH = 20_000
 _MAX_BITS = 40_000
 
 
@@ -57,6 +58,8 @@ def monomial(powers: Iterable[tuple[Atom, Expr]]) -> Monomial:
     """Of distinct atoms, taken as they are."""
     ordered = tuple(sorted((pair for pair in powers if pair[1]), key=lambda pair: pair[0]))
     made = Monomial("".join(f"{base}^[{exponent.key}]" for base, exponent in ordered))
+    if len(made) > _MAX_LENGTH:
+        raise Stuck
     made.powers = ordered
     made.variables = frozenset().union(*(part.variables for pair in ordered for part in pair))
     return made

@@ -1,6 +1,5 @@
 """An expression in normal form as a formula that a person can read."""
 
-from fractions import Fraction
 from functools import reduce
 
 from flint import fmpq
@@ -34,8 +33,8 @@ def relation(f: Expr, op: str) -> Node:
 
 
 def _term(term: Monomial, c: fmpq, negated: bool = False) -> Node:
-    above = [tree.number(Fraction(int(c.p)))] * (c.p != 1)
-    below = [tree.number(Fraction(int(c.q)))] * (c.q != 1)
+    above = [Node("number", text=str(c.p))] * (c.p != 1)
+    below = [Node("number", text=str(c.q))] * (c.q != 1)
     for base, exponent in sorted(term.powers, key=lambda pair: pair[0].kind != "variable"):
         if base.kind != "e" and all(part < 0 for part in exponent.terms.values()):
             below.append(_power(base, -exponent))

@@ -162,7 +162,7 @@ def _has_quotient(f: Expr) -> bool:
 
 @remembered
 def tidy(exponent: Expr) -> Expr:
-    """A polynomial plus a proper fraction, so that equal exponents look alike, unless it is long."""
+    """A polynomial plus a proper fraction, if that is short. Equal exponents then look alike."""
     if not _has_quotient(exponent):
         return exponent
     c, parts = factor(exponent)
