@@ -36,7 +36,7 @@ def fit_graph(S: Array, entries: Indices, *, singular: bool) -> Array:
     units = np.outer(spreads, spreads)
     T = _newton(S / units, *entries) if spreads.all() else None
     if T is not None:
-        return T / units
+        return np.asarray(T / units)
     if not singular:
         raise InputError(
             "the estimate exists, but neighbours in the graph are so nearly collinear that its"

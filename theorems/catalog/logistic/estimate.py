@@ -76,10 +76,12 @@ def gradient(rng: Generator, table: Array, scale: float) -> dict[str, float]:
         LOSS,
         SLOPE,
         steps.Follows("diff(diff(L(u), u), u) > 0", "each term is convex", for_all="u"),
-        steps.Cite(
-            "L(u) >= L(v) - (u - v)/(1 + exp(v))",
-            "so it lies above its tangents, by Taylor's theorem",
-            for_all="u, v",
+        steps.Minimum(
+            "L(u) + u/(1 + exp(v))",
+            "so it lies above its tangent at `v`",
+            over="u",
+            at="v",
+            for_all="v",
             name="above",
         ),
         steps.Termwise(
@@ -145,7 +147,12 @@ def always_exists(table: Array) -> int:
             "along any other, one margin falls and the loss grows without bound",
             for_all="u",
         ),
-        steps.Cite("exists + separable == 1", "a continuous function has a minimum on a ball"),
+        steps.Cite("separable == 0 or separable == 1", "an indicator"),
+        steps.Cite("separable == 0 or exists == 0", "by the first fact, separation leaves none"),
+        steps.Cite(
+            "separable == 1 or exists == 1",
+            "by the second, the search is confined to a ball, where a minimum exists",
+        ),
         steps.Follows("exists == 1 - separable"),
     ],
     work=0.2,

@@ -59,7 +59,8 @@ def fit(rng: Generator, data: Table, t: float) -> dict[str, float]:
     if not estimate.exists:
         root = estimate.direction[:, None] / ((np.abs(X) @ np.abs(estimate.direction)).max() or 1)
     white = (X - X.mean(axis=0)) @ root
-    v, identity = rng.standard_normal(root.shape[1]), np.eye(root.shape[1])
+    identity = np.eye(root.shape[1])
+    v = rng.standard_normal(len(identity))
     before, after = (
         numerics.estimators.precision_loss(white.T @ white / len(X), T)
         for T in (identity, identity + t * np.outer(v, v) / (v @ v))

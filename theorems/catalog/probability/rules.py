@@ -40,10 +40,14 @@ TOTAL = steps.Follows(
         "independence": "1 - (1 - first)*(1 - second)",
     },
     derivation=[
-        steps.Cite(
-            "first == both + only_first and second == both + only_second"
-            " and either == both + only_first + only_second",
+        steps.Follows(
+            "P(A > 0 or B > 0) == P(A > 0) + P(B > 0) - P(A > 0 and B > 0)",
             "additivity, over the three disjoint parts",
+        ),
+        steps.Cite(
+            "first == P(A > 0) and second == P(B > 0) and both == P(A > 0 and B > 0)"
+            " and either == P(A > 0 or B > 0)",
+            "what is measured",
         ),
         steps.Follows("either == first + second - both"),
     ],
