@@ -92,10 +92,8 @@ def main(seeds: int) -> None:
     for claims, level, count in runs:
         for name, stated in claims.items():
             found, _ = outcomes(stated, count, effort="quick", level=level)
-            print(
-                f"| {name} | {level:g} | {count:,} | {found['refuted']} | {found['inconclusive']:,} |",
-                flush=True,
-            )
+            counts = f"{count:,} | {found['refuted']} | {found['inconclusive']:,}"
+            print(f"| {name} | {level:g} | {counts} |", flush=True)
     print(f"\n| false claim | refuted, of {seeds} | median draws |\n|---|--:|--:|")
     for name, stated in FALSE.items():
         found, draws = outcomes(stated, seeds)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from theorems.checking import observed, session
 from theorems.checking.settings import LEVEL, Settings
-from theorems.claims.result import Result, exit_code
+from theorems.claims.result import Result, display, exit_code
 from theorems.claims.table import Table
 from theorems.errors import UsageError, nearest
 from theorems.formulas import plain_name
@@ -47,9 +47,7 @@ class Results:
         return "\n".join(f"{x.verdict or 'stated'}  {x.id}  {x.formula}" for x in self.results)
 
     def _repr_html_(self) -> str:
-        from theorems.reporting.notebook import document_html
-
-        return document_html(self.document)
+        return display(self.document)
 
 
 def check_all(
@@ -83,9 +81,9 @@ def check(target: Target, /, **options: Any) -> Result:
     return check_all(target, **options).results[0]
 
 
-def show(*targets: Target) -> Results:
+def show(*targets: Target, jobs: int | None = None) -> Results:
     """Statements with their derivations checked, and nothing measured."""
-    with Scheduler() as runner:
+    with Scheduler(jobs=jobs) as runner:
         return Results(*session.run(select(targets), Settings(), runner, measure=False))
 
 

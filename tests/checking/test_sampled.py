@@ -78,6 +78,15 @@ def test_a_violation_at_one_end_of_a_range(end):
     assert run("P(x > 0) <= 0.1", rare, effort="standard", n=range(1, 1001)).witness == {"n": end}
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_cases_without_events_do_not_distract_from_a_violation(seed):
+    def normal(rng, s, size):
+        return rng.normal(0, s, size)
+
+    formula = "P(0 <= x <= w) == w/(s*sqrt(2*pi))"
+    assert run(formula, normal, seed, draws=9000, s=(0.3, 3), w=(0.1, 3)).verdict == "refuted"
+
+
 def test_ties_within_rounding_favour_the_claim_and_exact_ones_do_not():
     def level(rng, size):
         return np.full(size, 0.1 + 0.2)

@@ -8,7 +8,7 @@ from theorems.reporting import latex, summary
 from theorems.reporting.figures import render
 from theorems.reporting.linear import to_unicode
 from theorems.reporting.mathml import to_mathml
-from theorems.reporting.notebook import document_html, result_html
+from theorems.reporting.notebook import document_html
 
 FORMULAS = [f"{name}(x/2)" for name in tree.FUNCTIONS] + [
     "sum(k^2, k, 1, n) >= prod(k, k, 1, n) - binomial(n, 2)",
@@ -65,7 +65,7 @@ def test_tightness_never_rounds_across_one(kind, value, text):
 
 
 def test_a_result_displays_itself_small_and_whole(document):
-    html = result_html(document["results"][0])
+    html = document_html({"results": document["results"][:1]})
     assert "<mfrac>" in html and "data:image/png" in html and "1 checked, 2 cited" in html
     assert len(html) < 40_000
     assert "href" not in html

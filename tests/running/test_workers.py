@@ -50,7 +50,8 @@ def mishap():
         os.kill(os.getpid(), number)
         time.sleep(5)
 
-@claim("P(gap >= t) <= 2*exp(-2*n*t^2)", n=range(1, 500), t=(0.01, 0.5), near_misses="exp(-3*n*t^2)")
+@claim("P(gap >= t) <= 2*exp(-2*n*t^2)", n=range(1, 500), t=(0.01, 0.5),
+       near_misses="exp(-3*n*t^2)")
 def tail(rng, n, size):
     mishap()
     return abs(rng.binomial(Coin(n).n, half(), size) / n - 0.5)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from theorems.claims.domains import Choices, Strategy
+from theorems.claims.domains import Choices, Strategy, one_of
 from theorems.claims.result import Tightness
 from theorems.claims.wording import apart, at, counted, number
 from theorems.running import seeds
@@ -14,11 +14,11 @@ from theorems.running.chunks import Chunk, Work, split, together
 
 from . import plots, strategies
 from .experiment import Values
-from .findings import NO_CASE, Finding, Outcome
+from .findings import NO_CASE, ROUNDING, VACUOUS, WIDE_BRACKET, Finding, Outcome
 from .plan import Plan
-from .target import Target
 from .readings import Reading, Status, interest, read
 from .space import Space
+from .target import Target
 from .trials import Plateau, Trial, Witness, describe, run, settle, shown, trace, try_cases
 
 Entry = tuple[Trial, Reading]
@@ -69,7 +69,7 @@ class Track:
         """A tight case to move from: mostly of the tightest, at times the best of a few others."""
         kind = rng.random()
         if kind < 0.2 and self.sample:
-            few = (self.sample[i] for i in rng.integers(len(self.sample), size=12))
+            few = (one_of(self.sample, rng) for _ in range(12))
             return max(few, key=lambda entry: entry[1].steer)[0]
         ranked = self.by_gap if kind < 0.35 else self.by_ratio
         return ranked[int(len(ranked) * rng.random() ** 4)][0] if ranked else None
@@ -140,9 +140,7 @@ class Search:
             for track in self.tracks:
                 share = count - count // 4 if track is self.main else count // 2
                 for _ in range(0 if track.witness else share):
-                    trials.append(
-                        self.move(track.parent(rng) or (first[rng.integers(len(first))], 0))
-                    )
+                    trials.append(self.move(track.parent(rng) or (one_of(first, rng), 0)))
             yield from self.attempt(list(dict.fromkeys(trials)))
 
     def move(self, trial: Trial) -> Trial:
@@ -248,8 +246,7 @@ class Search:
     def finding(self, track: Track) -> Finding:
         experiment, entry = self.experiment, self.closest(track)
         if entry is None:
-            vacuous = "the bound is vacuous in every case, so nothing could fail: change the ranges"
-            return Finding("inconclusive", vacuous if track.counts[Status.VACUOUS] else NO_CASE)
+            return Finding("inconclusive", VACUOUS if track.counts[Status.VACUOUS] else NO_CASE)
         (case, repeat), reading = entry
         target = experiment.targets[track.index]
         parameters = {**experiment.parameters(case), **self.drawn}
@@ -263,8 +260,8 @@ class Search:
             return Finding("refuted", sides, track.witness.shown, parameters, repeat)
         causes = {
             Status.TIED: "floats cannot tell < from <= there, so state the claim with <= or >=",
-            Status.OPEN: "that is the bracket's worse end, so narrow the bracket",
-            Status.FAINT: "that may be rounding: say how large rounding can be, as in rounding=1e-12",
+            Status.OPEN: WIDE_BRACKET,
+            Status.FAINT: ROUNDING,
         }
         if reading.status > Status.HOLDS:
             return Finding("inconclusive", f"{sides}; {causes[min(reading.status, Status.FAINT)]}")

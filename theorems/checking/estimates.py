@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from theorems.claims.wording import at
-from theorems.errors import UsageError
 from theorems.formulas import Bracket, ends, evaluate, evaluate_precisely
 
 from . import confidence
@@ -66,7 +64,10 @@ def estimate(experiment: Experiment, target: Target, sample: Sample, budget: int
         each = sample.statistics[key]
         low, high = each.low.mean, each.high.mean
         centre[key] = low if each.low is each.high else Bracket(low, high)
-        spread[key] = Bracket(low - each.low.error, high + each.high.error)
+        # Where draws are few or alike their scatter says little, so allow for two at either end.
+        room = (np.nan_to_num(x, posinf=0) for x in (low - each.span.low, each.span.high - high))
+        below, above = (2 * x / (sample.size + 2) for x in room)
+        spread[key] = Bracket(low - each.low.error - below, high + each.high.error + above)
         span[key] = Bracket(0.0, 1.0) if node.op == "P" else each.span
         # What could hide behind draws that never vary.
         share, still = min(_RESOLVED / budget, 0.5), each.low.m2 + each.high.m2 == 0
@@ -106,8 +107,8 @@ def estimate(experiment: Experiment, target: Target, sample: Sample, budget: int
             )
             z, worse_z, hope = np.where(reach == reach.max(), scores[:, 0], -math.inf)
             step = int(np.argmax(z if z.max() > 1 else worse_z if worse_z.max() > 1 else hope))
-            values = (float(x[step]) for x in (z, worse_z, hope))
-            estimates.append(Estimate(Reach(reach.max()), index, step, *values, nearness))
+            found = z[step], worse_z[step], hope[step], nearness
+            estimates.append(Estimate(Reach(reach.max()), index, step, *found))
     if target.is_equality:  # one side of it that the draws cannot resolve leaves it unresolved
         lowest = min(each.reach for each in estimates)
         estimates = [each._replace(reach=lowest) for each in estimates]
@@ -141,12 +142,12 @@ class Test(NamedTuple):
 
     @property
     def refutes(self) -> bool:
-        return self.small_limits.low - self.large_limits.high > self.tolerance
+        return bool(self.small_limits.low - self.large_limits.high > self.tolerance)
 
     @property
     def settles(self) -> bool:
         """Whether the limits show that the claim holds."""
-        return self.small_limits.high - self.large_limits.low <= self.tolerance
+        return bool(self.small_limits.high - self.large_limits.low <= self.tolerance)
 
     @property
     def may_be_rounding(self) -> bool:
@@ -215,9 +216,7 @@ def test(
         _sides(comparison, x, evaluate_precisely) for x in (centre, limits, exact_limits)
     )
     if math.isinf(small.low - large.high) and small.low > large.high:
-        raise UsageError(
-            f"{at({x: fixed[x] for x in experiment.domains})}a side is infinite; exclude such cases with given"
-        )
+        raise undefined(target, {name: fixed[name] for name in experiment.domains})
     tolerance = float(_tolerance(experiment, centre, small.low, large.high))
     width = max(
         wide[0].high - small.high + large.low - wide[1].low,
@@ -226,7 +225,10 @@ def test(
     origin = _origin(target, comparison)
     size = max(abs(small.high - origin), abs(large.low - origin), deviation / 2)
     return Test(
-        *(Bracket(float(x.low), float(x.high)) for x in (small, large, *wide)),
+        small,
+        large,
+        wide[0],
+        wide[1],
         tolerance,
         exact=bool(math.isfinite(sure_sides[0].low - sure_sides[1].high)),
         resolved=bool(width <= size),

@@ -1,7 +1,6 @@
 """The value, for each draw, of what stands inside an E(...) or a P(...)."""
 
 from functools import reduce
-from typing import Any
 
 import numpy as np
 

@@ -9,6 +9,9 @@ from theorems.claims.result import Tightness, Verdict
 from .experiment import Values
 
 NO_CASE = "no case meets the conditions: widen the ranges, or define a parameter with where"
+VACUOUS = "the bound is vacuous in every case, so nothing could fail: change the ranges"
+ROUNDING = "that may be rounding: say how large rounding can be, as in rounding=1e-12"
+WIDE_BRACKET = "that is the bracket's worse end, so narrow the bracket"
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ def doublings(sizes: Any) -> float:
 
 
 def growth(sizes: Any, constants: Any, errors: Any) -> Growth:
-    """`sizes` increase, and `errors` are standard errors: all zero if unknown, or for exact data."""
+    """`sizes` increase. `errors` are standard errors: all zero if unknown, or for exact data."""
     if doublings(sizes) < DOUBLINGS - 0.1 or len(sizes) < 5:
         return Growth("short")
     if np.isinf(constants[-1]):
@@ -146,6 +146,7 @@ def growth(sizes: Any, constants: Any, errors: Any) -> Growth:
             turning = before[0] > high and 3 * ratio - 2 * min(before[1], ratio + 0.2) < _STEADY
             if not errors.any() and (limit := _ratio_ahead(k[last(4)], tail)) is not None:
                 turning = limit < _STEADY
+            ratio = math.nan if low <= 1 and high >= 1.05 else ratio  # a logarithm, or a power
             return Growth("unclear" if turning else "grows", late.slope, ratio)
         if rises and low > _SHRINKING and high < 0.99:
             return Growth("unclear", late.slope, ratio)

@@ -94,13 +94,14 @@ class Hunt:
             self.record(case, sample)
         yield from self.pounce()
 
-    def pounce(self) -> Work[None]:
+    def pounce(self, limit: int = _EARLY) -> Work[None]:
+        """Try the cases that the search itself would refute, while under `limit` are confirmed."""
         fresh = [
             x for x, found in self.estimates.items() if x not in self.confirmed and found.z > 0
         ]
         likely = [case for case in fresh if self.estimates[case].reach == Reach.TESTABLE]
         for case in self.ranked(likely)[:4]:
-            if self.refutation or len(self.confirmed) >= _EARLY:
+            if self.refutation or len(self.confirmed) >= limit:
                 return
             sample, found = self.samples[case], self.estimates[case]
             if found.z > 6 or test(self.experiment, self.target, sample, found, 0.02).refutes:
@@ -202,6 +203,8 @@ class Hunt:
             open_ = self.estimates[case].reach == Reach.TESTABLE and case not in self.confirmed
             if open_ and not told and not self.refutation:
                 yield from self.decide(case, self.budget // 4)
+        for _ in range(2):
+            yield from self.pounce(_CASES - _SHRUNK)
         if self.refutation:
             yield from self.shrink(self.refutation)
 

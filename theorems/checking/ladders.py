@@ -30,7 +30,6 @@ class Ladder:
     labels: tuple[str, str]  # of the measurement and the bound
     constants: dict[str, int]  # each is K to this power
     rounding: float | None = None
-    batch: int = 1  # the draws behind each estimate of K
     left_out: int = 0  # sizes at which the draws were too few
 
     @cached_property
@@ -95,7 +94,8 @@ class Ladder:
         span = f"{axis} goes from {number(sizes[0], 7)} to {number(sizes[-1], 7)}"
         values = self.needed[verdict != "contradicted"][: len(sizes)]
         if verdict == "supported":
-            return f"{start}the constant levels off as {span}; {self.constant_text(self.so_far)} is enough so far"
+            enough = self.constant_text(self.so_far)
+            return f"{start}the constant levels off as {span}; {enough} is enough so far"
         if np.isinf(values).any():
             size = number(sizes[np.isinf(values)][0], 7)
             return f"{at({**self.fixed, axis: size})}no constant makes the claim hold"
@@ -107,15 +107,18 @@ class Ladder:
             needs = f"a rate needs {DOUBLINGS} doublings and 5 sizes: {remedy}"
             count = math.floor(10 * doublings(sizes)) / 10
             return f"{start}{span}{cause}, which is {count:g} doublings; {needs}"
-        first, last = values[-min(len(values), 5)], values[-1]
-        change = (
-            f"the constant needed goes from {self.constant_text(first)} at {axis} = "
-            f"{number(sizes[-min(len(values), 5)], 7)} to {self.constant_text(last)} at {axis} = {number(sizes[-1], 7)}"
+        first, last = (
+            f"{self.constant_text(values[i])} at {axis} = {number(sizes[i], 7)}"
+            for i in (-min(len(values), 5), -1)
         )
+        change = f"the constant needed goes from {first} to {last}"
         if verdict == "contradicted":
-            kind = "steady, as if a logarithm were missing"
+            kind = "not shrinking"
+            if found.ratio <= 1.035:
+                kind = "steady, as if a logarithm were missing"
             if found.ratio > 1.035:
-                kind = f"growing, as if the exponent were off by about {number(found.rise / math.log(2), 2)}"
+                off = number(found.rise / math.log(2), 2)
+                kind = f"growing, as if the exponent were off by about {off}"
             return f"{start}{change}; its rises per doubling are {kind}"
         remedy = "narrow the bracket, or " if not np.array_equal(*self.needed) else ""
         remedy += "add draws, or " if found.noisy else ""
@@ -129,9 +132,7 @@ class Ladder:
             notes += self._shape()
         if self.kept < len(self.sizes):
             size = number(self.sizes[self.kept], 7)
-            notes.append(
-                f"from {self.axis} = {size} on, the measurement is zero or rounding, and is left out"
-            )
+            notes.append(f"left out, as zero or rounding: all from {self.axis} = {size} on")
         return notes
 
     def _shape(self) -> list[str]:
@@ -150,9 +151,8 @@ class Ladder:
         if flat.size and flat[-1] < len(values) - 3 and values[0] > 10 * values[-1]:
             start = flat[-1] + 1
             slope = math.log(values[start] / values[0]) / math.log(sizes[start] / sizes[0])
-            return [
-                f"it falls with slope {number(slope, 3)} up to {self.axis} = {number(sizes[start], 7)}, and is flat from there"
-            ]
+            end = f"{self.axis} = {number(sizes[start], 7)}"
+            return [f"it falls with slope {number(slope, 3)} up to {end}, and is flat from there"]
         return []
 
     def summary(self) -> dict[str, Any]:

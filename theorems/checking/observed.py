@@ -60,9 +60,8 @@ def judge(
         size = number(sizes[first:][~usable[first:]][0], 7)
         raise UsageError(f"the bound is not a positive number at {axis} = {size}")
     if first:
-        notes.append(
-            f"{axis} below {number(sizes[first], 7)} is left out, as the bound is not positive there"
-        )
+        start = number(sizes[first], 7)
+        notes.append(f"{axis} below {start} is left out, as the bound is not positive there")
     sizes, means, errors = sizes[first:], means[first:], errors[first:]
     found = solve(experiment, experiment.targets[0], measure(experiment, {}, None), 1, 1)
     needed = found.low[0]
@@ -116,9 +115,7 @@ def _pooled(
         raise UsageError(f"{names[0]} and {names[1]} must be lists of finite numbers")
     for name, column in zip(names, columns, strict=True):
         if (column < -1e-12 * abs(column).max(initial=0)).any():
-            raise UsageError(
-                f"{name} has the negative value {number(column.min())}; a rate needs sizes and magnitudes"
-            )
+            raise UsageError(f"{name} must not be negative, but has {number(column.min())}")
     notes = []
     if zeros := int((columns[0] <= 0).sum()):
         notes.append(f"left out: {counted(zeros, 'row')} with {names[0]} = 0")

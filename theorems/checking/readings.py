@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from theorems.claims.domains import Reals
 from theorems.claims.wording import at
 from theorems.errors import UsageError
 from theorems.formulas import Bracket, Node, ends, evaluate, evaluate_precisely
@@ -161,6 +162,7 @@ def _read(
         low, high = (ends(evaluate_precisely(node, point)) for node in nodes)
         sides[:, place[0], place[1]] = low.low, high.high, low.high, high.low
 
+    place: Any
     if np.isnan(sides.max()):
         for place in np.argwhere(np.isnan(sides).any(axis=0) & live):
             recompute(place)
@@ -230,7 +232,7 @@ def interest(small: Any, large: Any) -> float:
         decades = min(np.log10(min(small.max() / small.min(), large.max() / large.min())), 1.5)
         closeness = np.sqrt(np.minimum(small / large, 1)).mean()
     moves = np.count_nonzero(small[1:] != small[:-1])
-    return float((decades + 0.02) * closeness * (min(moves, 40) + 1))
+    return float((decades + 0.02) * closeness * (min(int(moves), 40) + 1))
 
 
 def where(experiment: Experiment, measurement: Measurement, place: Any) -> Values:
@@ -251,7 +253,7 @@ def _floor_at_zero(
     bounds = [side for node, side in zip(nodes, sides, strict=False) if _is_bound(experiment, node)]
     if not bounds or bounds[0].all():
         return 0.0
-    spans = [max(-x.low, x.high) for x in experiment.domains.values() if hasattr(x, "low")]
+    spans = [max(-x.low, x.high) for x in experiment.domains.values() if isinstance(x, Reals)]
     sizes = [abs(x) for x in measurement.parameters.values() if isinstance(x, float | int)]
     scale = max(spans) if spans and max(spans) < 1e-6 else max([1, *sizes])
     return np.where(bounds[0] == 0, FLOOR * scale, 0.0)

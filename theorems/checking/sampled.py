@@ -17,7 +17,7 @@ from .draws import Sample, quantiles
 from .estimates import Reach
 from .events import radius_form
 from .experiment import Case, Values
-from .findings import NO_CASE, Finding, Outcome
+from .findings import NO_CASE, ROUNDING, VACUOUS, WIDE_BRACKET, Finding, Outcome
 from .hunt import Confirmation, Hunt
 from .plan import Plan
 from .readings import pick
@@ -116,7 +116,7 @@ def _doubt(hunt: Hunt, found: Confirmation) -> str | None:
         for key, each in found.sample.statistics.items()
     )
     if test.still and estimate.z > 0 and not weighted:
-        return f"the draws never vary, and no sample shows an unseen tail: {_BOUND_IT}, or return Exact"
+        return f"the draws never vary, which may hide a rare tail: {_BOUND_IT}, or return Exact"
     if test.heavy and weighted:
         return "a few weights carry the whole estimate: sample closer to the event"
     if test.heavy:
@@ -130,22 +130,20 @@ def _doubt(hunt: Hunt, found: Confirmation) -> str | None:
     if estimate.z > _UNDECIDED and unlikely and estimate.reach == Reach.TESTABLE and not test.still:
         return "that looks violated, but more draws must confirm it: raise --effort or --draws"
     if estimate.worse_z > _UNDECIDED >= estimate.z:
-        return "that is the bracket's worse end, so narrow the bracket"
+        return WIDE_BRACKET
     return None
 
 
 def _finding(hunt: Hunt) -> Finding:
     if found := hunt.refutation:
         if found.test.may_be_rounding and hunt.experiment.rounding is None:
-            remedy = "that may be rounding: say how large rounding can be, as in rounding=1e-12"
-            return Finding("inconclusive", f"{_sides(hunt, found)}; {remedy}")
+            return Finding("inconclusive", f"{_sides(hunt, found)}; {ROUNDING}")
         parameters = hunt.experiment.parameters(found.case)
         return Finding("refuted", _sides(hunt, found), _shown(hunt, found), parameters)
     closest = _closest(hunt)
     if closest is None:
         vacuous = any(x.reach == Reach.VACUOUS for x in hunt.estimates.values())
-        cause = "the bound is vacuous in every case, so nothing could fail: change the ranges"
-        return Finding("inconclusive", cause if vacuous else NO_CASE)
+        return Finding("inconclusive", VACUOUS if vacuous else NO_CASE)
     for found in hunt.confirmed.values():
         if doubt := _doubt(hunt, found):
             return Finding("inconclusive", f"{_sides(hunt, found)}; {doubt}")
@@ -191,7 +189,7 @@ def _guarantee(hunt: Hunt, found: Confirmation, finding: Finding) -> list[str]:
     caught = 1.2 * max(margins) * math.sqrt(min(sample.size / hunt.budget, 1))
     if not math.isfinite(caught):
         return [level]
-    share = f" ({number(100 * caught / abs(bound), 2)}% of the bound)" if bound else ""
+    share = f" ({number(100 * caught / abs(bound), 3)}% of the bound)" if bound else ""
     return [
         f"there, a violation by {number(caught, 2)}{share} would be caught nine times in ten",
         level,
@@ -290,7 +288,7 @@ def _trace(hunt: Hunt, sample: Sample) -> Trace:
         low, high = each.low.mean - 2 * each.low.error, each.high.mean + 2 * each.high.error
         values[key] = Bracket(low, high)
     along = hunt.experiment.along
-    steps = sample.fixed[along] if along else None
+    steps: Any = sample.fixed[along] if along else None
     blank = np.where(sample.admitted, np.zeros((1, np.size(steps))), np.nan)
     sides = [
         [

@@ -160,7 +160,7 @@ def _page(
         **{part: plain(getattr(theorem, part)) for part in texts},
         "claims": ids,
         "exhibits": pictures,
-        "errata": [x for x in errata if whole and not settings.data or x["rejected"] in ids],
+        "errata": [x for x in errata if (whole and not settings.data) or x["rejected"] in ids],
         "command": settings.command(*targets),
     }
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from theorems.claims.domains import Choices, Integers
+from theorems.claims.domains import Choices, Integers, Reals, one_of
 
 from .experiment import Case, Experiment
 
@@ -26,8 +26,7 @@ class Space:
 
     def everything(self) -> list[Case]:
         """All the cases of a small, finite space."""
-        axes = [x.values if isinstance(x, Integers) else range(int(x.size)) for x in self.domains]
-        return list(filter(self.admits, itertools.product(*axes)))
+        return list(filter(self.admits, coordinates(self.domains)))
 
     def _collect(self, make: Callable[[], Case], count: int, spare: int = 0) -> list[Case]:
         tries = (make() for _ in range(_TRIES * min(count, 300) + count + spare))
@@ -39,16 +38,14 @@ class Space:
         if math.prod(map(len, ends)) <= count:
             return list(filter(self.admits, itertools.product(*ends)))
         first = [tuple(each[0] for each in ends), tuple(each[-1] for each in ends)]
-        rest = self._collect(lambda: tuple(x[rng.integers(len(x))] for x in ends), count)
+        rest = self._collect(lambda: tuple(one_of(x, rng) for x in ends), count)
         return list(dict.fromkeys([*filter(self.admits, first), *rest]))[:count]
 
     def sample(self, rng: np.random.Generator, count: int, *, spare: int = 0) -> list[Case]:
         def make() -> Case:
             at_end = rng.random(len(self.domains)) < 0.12
             return tuple(
-                x.ends[rng.integers(len(x.ends))]
-                if end and not isinstance(x, Choices)
-                else x.sample(rng)
+                one_of(x.ends, rng) if end and not isinstance(x, Choices) else x.sample(rng)
                 for x, end in zip(self.domains, at_end, strict=True)
             )
 
@@ -66,12 +63,12 @@ class Space:
         for _ in range(_TRIES if self.free else 0):
             scale = 0.4 * (finest / 0.4) ** rng.random()
             moved = list(case)
-            first = self.free[rng.integers(len(self.free))]
+            first = one_of(self.free, rng)
             share = 0.6 * (rng.random() < 0.5)
             for i in self.free:
                 domain = self.domains[i]
                 if i == first and rng.random() < 0.12:
-                    moved[i] = domain.ends[rng.integers(len(domain.ends))]
+                    moved[i] = one_of(domain.ends, rng)
                 elif i == first or (rng.random() < share and not isinstance(domain, Choices)):
                     moved[i] = domain.near(case[i], rng, scale)
             if tuple(moved) != case and self.admits(tuple(moved)):
@@ -94,6 +91,12 @@ class Space:
         i = list(self.experiment.domains).index(name)
         cases = (moved(case, i, x) for x in self.domains[i].grid(count))
         return list(filter(self.admits, cases))
+
+
+def coordinates(domains: Sequence[Reals | Choices]) -> Iterator[Case]:
+    """Every combination of finite domains."""
+    axes = [x.values if isinstance(x, Integers) else range(int(x.size)) for x in domains]
+    return itertools.product(*axes)
 
 
 def moved(case: Case, index: int, value: object) -> Case:

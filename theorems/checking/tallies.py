@@ -36,8 +36,8 @@ def of_draws(draws: Any) -> Tally:
     centred = draws - mean
     centred *= 1 / np.maximum(most - least, 1e-300)
     squares = centred * centred
-    sums = (np.vecdot(x, y, axis=0) for x, y in ((squares, centred), (squares, squares)))
-    return Tally(len(draws), mean, squares.sum(axis=0), *sums, least, most)
+    m3, m4 = np.vecdot(squares.T, centred.T), np.vecdot(squares.T, squares.T)
+    return Tally(len(draws), mean, squares.sum(axis=0), m3, m4, least, most)
 
 
 def of_events(events: Any) -> Tally:

@@ -5,7 +5,7 @@ import numbers
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,12 @@ from theorems.errors import UsageError
 from .table import Datasets, Table
 from .wording import number, value_text
 
+T = TypeVar("T")
 WIDE = 30  # a range whose ends are this far apart, as a ratio, is searched on a log scale
+
+
+def one_of(items: Sequence[T], rng: np.random.Generator) -> T:
+    return items[int(rng.integers(len(items)))]
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ class Reals:
         if kind < 0.65 or self.wide:
             return self.nearest(low * (1 - u) + high * u)
         # Close to zero or to an end, at any distance: bounds fail there most often.
-        anchor = float(self.ends[rng.integers(len(self.ends))] if kind < 0.8 else self.nearest(0))
+        anchor = float(one_of(self.ends, rng) if kind < 0.8 else self.nearest(0))
         far = high if anchor == low or (anchor != high and rng.random() < 0.5) else low
         orders = 4 + max(math.log10(abs(far - anchor) or 1), 0)
         return self.nearest(anchor + (far - anchor) * 10 ** (-orders * u))

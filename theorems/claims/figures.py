@@ -9,7 +9,21 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
+from .result import display, plain
+
 Scale = Literal["log", "linear"]
+
+
+class _Shown:
+    """Displays itself in a notebook."""
+
+    title: str
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.title}>"
+
+    def _repr_html_(self) -> str:
+        return display({"results": [], "exhibits": [plain(self)]})
 
 
 @dataclass(frozen=True)
@@ -36,8 +50,8 @@ class Heatmap:
     scale: Scale = "linear"
 
 
-@dataclass(frozen=True)
-class Figure:
+@dataclass(frozen=True, repr=False)
+class Figure(_Shown):
     title: str
     point: str  # what the reader should see in it
     x_label: str
@@ -49,8 +63,8 @@ class Figure:
     kind: str = field(default="figure", init=False)
 
 
-@dataclass(frozen=True)
-class Graph:
+@dataclass(frozen=True, repr=False)
+class Graph(_Shown):
     """Named nodes and the edges between them. Dashed edges are the ones to doubt."""
 
     title: str
@@ -61,8 +75,8 @@ class Graph:
     kind: str = field(default="graph", init=False)
 
 
-@dataclass(frozen=True)
-class Listing:
+@dataclass(frozen=True, repr=False)
+class Listing(_Shown):
     """A small table, such as a fit. It may have no rows, and say only its point."""
 
     title: str

@@ -85,9 +85,14 @@ class Result:
         return f"{self.verdict}  {self.id}  {self.formula}\n  {self.reason}"
 
     def _repr_html_(self) -> str:
-        from theorems.reporting.notebook import result_html
+        return display({"results": [self.to_json()]})
 
-        return result_html(self.to_json())
+
+def display(document: dict[str, Any]) -> str:
+    """A document as HTML for a notebook: the one import against the layers."""
+    from theorems.reporting.notebook import document_html
+
+    return document_html(document)
 
 
 def exit_code(results: Iterable[Mapping[str, Any]]) -> int:

@@ -18,6 +18,9 @@ class Exhibit:
     function: Callable[..., Any]
     data: Datasets | None = None
 
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.function(*args, **kwargs)
+
 
 def exhibit(*, data: Datasets | None = None) -> Callable[[Callable[..., Any]], Exhibit]:
     return lambda function: Exhibit(function, data)

@@ -59,10 +59,13 @@ def finish(document: dict[str, Any], as_json: bool) -> int:
     """Print the results, and return their exit code."""
     from theorems.claims.result import exit_code
 
-    if as_json:
-        click.echo(json.dumps(document, allow_nan=False))
-    else:
-        from theorems.reporting.terminal import print_results
+    try:
+        if as_json:
+            click.echo(json.dumps(document, allow_nan=False))
+        else:
+            from theorems.reporting.terminal import print_results
 
-        print_results(document)
+            print_results(document)
+    except (BrokenPipeError, SystemExit):  # as under `| head`: rich would exit 1, for "refuted"
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     return exit_code(document["results"])

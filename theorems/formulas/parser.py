@@ -24,8 +24,16 @@ _ARITY = {
     **dict.fromkeys(("binomial", "min", "max"), 2),
 }
 _ALIASES = {
-    **{"ln": "log", "Pr": "P", "Gamma": "gamma", "lgamma": "loggamma", "sgn": "sign"},
-    **{"Abs": "abs", "Min": "min", "Max": "max", "ceiling": "ceil", "product": "prod"},
+    "ln": "log",
+    "Pr": "P",
+    "Gamma": "gamma",
+    "lgamma": "loggamma",
+    "sgn": "sign",
+    "Abs": "abs",
+    "Min": "min",
+    "Max": "max",
+    "ceiling": "ceil",
+    "product": "prod",
     **{f"arc{f}": f"a{f}" for f in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
 }
 _DEFINED = {

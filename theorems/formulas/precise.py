@@ -30,7 +30,9 @@ def _library(digits: int) -> tuple[Any, dict[str, Callable[..., Any]]]:
             return capped(mp.exp)(y * mp.log(x)) if x > 0 else mp.nan
         return mp.power(x, y)
 
-    table = {name: getattr(mp, name, None) for name in (*tree.FUNCTIONS, "binomial")}
+    table: dict[str, Any] = {
+        name: getattr(mp, name, None) for name in (*tree.FUNCTIONS, "binomial")
+    }
     table |= {f: capped(table[f]) for f in ("exp", "cosh", "sinh", "factorial", "gamma", "erfc")}
     for f in ("sin", "cos", "tan"):
         table[f] = lambda x, f=f: getattr(mp, f)(x) if mp.mag(x) < 2000 else mp.nan
@@ -42,7 +44,7 @@ def _library(digits: int) -> tuple[Any, dict[str, Callable[..., Any]]]:
     snap = mp.mpf(10) ** (10 - digits)
     table["floor"] = lambda x: mp.floor(x + abs(x) * snap)
     table["ceil"] = lambda x: mp.ceil(x - abs(x) * snap)
-    return mp, table  # type: ignore[return-value]
+    return mp, table
 
 
 def precise_value(node: Node, values: Mapping[str, Any]) -> float:

@@ -17,9 +17,16 @@ _SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\text{ a
 _SIGNS |= {"or": r"\text{ or }"}
 _OPERATORS = {
     **{f: "\\" + f for f in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{"min": r"\min", "max": r"\max", "log2": r"\log_{2}", "log10": r"\log_{10}"},
-    **{"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "gamma": r"\Gamma"},
-    **{"loggamma": r"\log\Gamma", "P": r"\mathbb{P}"},
+    "min": r"\min",
+    "max": r"\max",
+    "log2": r"\log_{2}",
+    "log10": r"\log_{10}",
+    "asin": r"\arcsin",
+    "acos": r"\arccos",
+    "atan": r"\arctan",
+    "gamma": r"\Gamma",
+    "loggamma": r"\log\Gamma",
+    "P": r"\mathbb{P}",
 }
 _WRAPPED = {
     "sqrt": (r"\sqrt{", "}"),

@@ -13,12 +13,8 @@ from .summary import Json
 DPI, COLOURS = 144, 96  # sharp on a dense screen, and about 15 kB a figure
 
 
-def result_html(result: Json) -> str:
-    return document_html({"results": [result]})
-
-
 def document_html(document: Json) -> str:
-    """Also for a document of statements, whose verdicts are null."""
+    """Also for a document of statements, whose verdicts are null, and for "exhibits" alone."""
     pages = summary.groups(document)
     for page in pages:
         page["exhibits"] = [_embedded(exhibit) for exhibit in page["exhibits"]]
@@ -27,7 +23,8 @@ def document_html(document: Json) -> str:
             for result in page["results"]
         ]
     template = environment(notebook=True).get_template("notebook.html")
-    return template.render(pages=pages, results=document["results"], by_id={})
+    exhibits = [_embedded(exhibit) for exhibit in document.get("exhibits", ())]
+    return template.render(pages=pages, results=document["results"], exhibits=exhibits, by_id={})
 
 
 def _embedded(figure: Json) -> dict[str, Any]:
