@@ -37,6 +37,8 @@ class Relaxed(Pure):
     """G_m = (1 - 1/m) G_(m-1) ± (radius/m) g, with the sign of <f_(m-1), g>."""
 
     def __init__(self, targets: Array, steps: int, radius: float | Array) -> None:
+        if np.max(radius) > 1e30:  # targets arrive scaled to about 1
+            raise InputError("radius must be at most 1e30 times the largest entry of each target")
         super().__init__(targets, steps)
         self._targets, self._radius = targets, radius
 

@@ -157,6 +157,11 @@ def test_pure_and_relaxed_follow_their_definitions(count):
     assert relaxed.residual_norms[-1, -1] == pytest.approx(np.linalg.norm(f - average))
 
 
+def test_a_radius_that_would_overflow_is_refused():
+    with pytest.raises(InputError, match="radius must be at most"):
+        relaxed_greedy(np.eye(2), [1e-200, 0], 2)
+
+
 def test_the_trap_slows_the_pure_algorithm_to_the_exponent_one_fifth():
     case = pure_greedy_trap(128)
     assert_allclose(np.linalg.norm(case.dictionary, axis=0), 1)
