@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from harness import Comparison
 from scipy.optimize import minimize
 
-from benchmarks.harness import Comparison
 from numerics.arrays import Array
 from numerics.greedy import GreedyRun, norming_functional, unit_atoms, wcga
 
