@@ -153,6 +153,10 @@ class Hunt:
             small = space.size <= len(first)
             self.surveyed = [case for case in first if small or case not in self.corners]
             yield from self.explore(first, 1 / 2400)
+            # A second glance at what looks violated may spare the whole search.
+            leads = [case for case in self.ranked() if self.estimates[case].z > 1][:4]
+            if leads and not self.refutation:
+                yield from self.explore(leads, 1 / 400)
         for _ in range(5 if space.size > len(self.samples) > 0 else 0):
             if self.refutation:
                 return
