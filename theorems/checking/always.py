@@ -251,8 +251,8 @@ class Search:
         target = experiment.targets[track.index]
         parameters = {**experiment.parameters(case), **self.drawn}
         place = dict(parameters)
-        if track.witness and experiment.along:
-            place[experiment.along] = track.witness.shown[experiment.along]
+        if experiment.along:
+            place[experiment.along] = reading.step
         values = apart(reading.small, reading.large)
         left, right = values[::-1] if target.comparisons[reading.comparison].flipped else values
         sides = f"{at(place)}the left side is {left}, the right side {right}"

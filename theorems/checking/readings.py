@@ -38,6 +38,7 @@ class Reading(NamedTuple):
     status: Status
     comparison: int = 0
     place: tuple[int, int] = (0, 0)  # draw and step
+    step: Any = None  # the value of `along` there
     small: float = math.nan
     large: float = math.nan
     excess: float = -math.inf  # of small over large, relative to the larger
@@ -210,6 +211,7 @@ def _read(
         status,
         index,
         (int(place[0]), int(place[1])),
+        where(experiment, measurement, place).get(experiment.along or ""),
         float(sides[2 * side][place]),
         float(sides[2 * side + 1][place]),
         float(excess[side][place] if candidates.any() else tightest[place]),

@@ -15,8 +15,8 @@ def number(value: float, digits: int = 4) -> str:
 
 
 def apart(first: float, second: float) -> tuple[str, str]:
-    """Two numbers, with as many digits as it takes to tell them apart."""
-    digits = next((d for d in range(3, 16) if number(first, d) != number(second, d)), 3)
+    """Two numbers, with as many digits as it takes to tell them apart, rounding aside."""
+    digits = next((d for d in range(3, 11) if number(first, d) != number(second, d)), 3)
     return number(first, digits + 1), number(second, digits + 1)
 
 
