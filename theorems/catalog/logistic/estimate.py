@@ -206,6 +206,7 @@ def classifier(rng: Generator, points: int, truth: float, guess: float) -> dict[
     tools = numerics.estimators
     A = rng.standard_normal((points, 2))
     x, z = rng.standard_normal((2, 2)) * [[truth], [guess]]
+    A *= -np.sign(A @ x)[:, None]  # a symmetry, except that a score of 0 now gets the worse label
     chances = tools.sigmoid(np.outer([1, -1], A @ x))  # of the labels 1 and -1
     errors = np.where(tools.classify(A, z) == 1, chances[1], chances[0])
     losses = np.logaddexp(0, np.outer([-1, 1], A @ z)) - np.logaddexp(0, np.outer([-1, 1], A @ x))
