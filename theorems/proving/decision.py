@@ -165,7 +165,7 @@ class _Decision:
 
     def definedness(self) -> tuple[list[Argument], str]:
         """The proofs that are worth showing, and what is wrong if some part may be undefined."""
-        checked = []
+        checked: list[Argument] = []
         for part, need in self.full.requirements():
             reduced = need.defined_by(self.definitions)
             if not reduced.statement.names() and self.within(0.01, self.is_true, reduced.statement):

@@ -17,6 +17,7 @@ from .methods import (
     angles,
     bisection,
     boxes,
+    contradictions,
     derivatives,
     equalities,
     factors,
@@ -34,6 +35,7 @@ _ON_THE_CORE = (
     angles.moves,
     bisection.moves,
     boxes.moves,
+    contradictions.moves,
     logarithms.moves,
     splitting.moves,
     substitution.moves,
@@ -46,6 +48,7 @@ class Search:
         self._proved: dict[Goal, Argument] = {}
         self._tried: dict[Goal, float] = {}  # the most fuel that did not suffice
         self._moves: dict[Goal, list[Move]] = {}
+        self.tails: set[Goal] = set()  # cut off by bisection, and not to be cut again
         self.suspects: list[dict[Atom, fmpq]] = []  # points where a subgoal was found to fail
 
     def holds(self, goal: Goal, fuel: int = 0) -> Argument | None:

@@ -16,12 +16,13 @@ from flint import arb, arb_series, ctx, fmpq
 from ..arguments import Argument, Goal, Move, either
 from ..budget import Stuck, charge, remembered
 from ..domain import at_least
-from ..normal.algebra import Atom, Expr, lift, number
+from ..normal.algebra import PI, Atom, Expr, lift, number
 from ..normal.enclosures import NOUGHT, Balls, Interval, Intervals, hull
 from ..normal.factoring import is_zero
 from ..normal.functions import derivative, substitute
 from ..values import Unsure, exact, simplest
 from .sections import section
+from .solving import roots
 
 if TYPE_CHECKING:
     from ..search import Search
@@ -50,7 +51,7 @@ def constant(goal: Goal) -> Argument | None:
 
 
 def moves(search: Search, goal: Goal) -> Iterator[Move]:
-    if len(goal.f.variables) == 1:
+    if len(goal.f.variables) == 1 and goal not in search.tails:
         span = goal.domain.range_of(min(goal.f.variables))
         tails = sum(not _is_regular(goal.f, end) for end in (span.low, span.high))
         yield Move(0.9 + 0.6 * tails, partial(_attempt, search, goal))
@@ -110,8 +111,6 @@ def _tail(
 ) -> tuple[arb, Argument] | None:
     """A cut near one end, and the proof beyond it."""
     end, other = ends[index], ends[1 - index]
-    if not fuel and not end.is_finite() and abs(other) > 3:
-        return None
     for bits in _CUTS[: fuel + 3]:
         if end.is_finite():
             width = min(abs(other - end), arb(1)) * arb(2) ** -bits
@@ -120,6 +119,7 @@ def _tail(
             start = exact(abs(other).ceil()) if other * side < 0 else fmpq(0)
             cut = (start + fmpq(2) ** bits) * -side
         beyond = goal._replace(domain=goal.domain.given(at_least((number(cut) - lift(x)) * side)))
+        search.tails.add(beyond)
         if found := search.holds(beyond, fuel):
             return arb(cut).lower() if side > 0 else arb(cut).upper(), found
     return None
@@ -131,6 +131,7 @@ def _cover(
 ) -> tuple[int, list[Touch]] | None:
     f, domain, _ = goal
     touches = [t for point, side in edges if (t := _touch(search, goal, x, point, side))]
+    turns = [p for p in roots(search, derivative(f, x), x, domain) if not p.variables]
     pending, count, tested = [(low, high, 0)], 0, {point for point, _ in edges}
     for _ in range(_MAX_PIECES):
         if not pending:
@@ -142,12 +143,12 @@ def _cover(
             count += 1
             continue
         guess = simplest(a, b)
-        if number(guess) not in tested:
-            tested.add(number(guess))
-            if touch := _touch(search, goal, x, number(guess), 0):
-                touches.append(touch)
-                pending.append((a, b, depth))
-                continue
+        fresh = [p for p in (number(guess), *_multiple_of_pi(f, a, b), *turns) if p not in tested]
+        tested.update(fresh)
+        if found := [t for point in fresh if (t := _touch(search, goal, x, point, 0))]:
+            touches += found
+            pending.append((a, b, depth))
+            continue
         middle = _middle(a, b)
         for point in (guess, middle):
             with suppress(Unsure):
@@ -160,6 +161,12 @@ def _cover(
             return None
         pending += [(middle, b, depth + 1), (a, middle, depth + 1)]
     return None
+
+
+def _multiple_of_pi(f: Expr, a: fmpq, b: fmpq) -> list[Expr]:
+    if not any(base.kind in ("sin", "cos") for base, _ in f.powers):
+        return []
+    return [PI * simplest(*sorted(exact(end / arb.pi()) for end in (a, b)))]
 
 
 def _middle(a: fmpq, b: fmpq) -> fmpq:
