@@ -7,9 +7,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics import regression
-from numerics.arrays import Array, InputError
+from numerics.arrays import Array, Indices, InputError
 
-from .common import Enclosure, between, columns, count, positive, sizes, unit_points
+from .common import LARGEST_NET, Enclosure, between, columns, count, positive, sizes, unit_points
+
+
+def _cubes(semi_axes: Array, most: int) -> Array | None:
+    """The centres of the unit cubes about integer points that meet an ellipsoid, if few enough."""
+    centres, used = np.zeros((1, 0)), np.zeros(1)
+    for s in semi_axes:
+        reach = np.floor(s * np.sqrt(np.maximum(1 - used, 0)) + 0.5)
+        if (2 * reach + 1).sum() > most:
+            return None
+        parent = np.repeat(np.arange(len(used)), 2 * reach.astype(np.int64) + 1)
+        index = np.arange(len(parent)) - (np.cumsum(2 * reach + 1) - reach - 1)[parent]
+        centres = np.column_stack([centres[parent], index])
+        used = used[parent] + (np.maximum(np.abs(index) - 0.5, 0) / s) ** 2
+    return centres
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +81,37 @@ class Ellipsoid:
         """d_n, exactly: the (n + 1)-th longest semi-axis."""
         exact = np.sort(self.semi_axes)[::-1][count(n, "n") :].max(initial=0.0)
         return between(exact, exact)
+
+    def _lattice(self, n: int) -> tuple[Array, Indices, float]:
+        """At most 2^n rows of coefficients, their axes, and a radius at which they cover.
+
+        For a radius eps, tile the k axes longer than eps/sqrt(2) by cubes with that half-diagonal.
+        Those that meet the ellipsoid lie within three times it, so by volume they are few enough
+        once eps >= 3 sqrt(pi e) v, where v is the lower end of `entropy`.
+        """
+        s = self.semi_axes
+        low, high = self.entropy(count(n, "n", 0, LARGEST_NET)).lower, float(s.max())
+        best = np.zeros((1, 0)), np.arange(0), high
+        while high > 1.01 * low:
+            middle = math.sqrt(low) * math.sqrt(high)
+            half = middle / math.sqrt(2)
+            side = 2 * half / math.sqrt(np.count_nonzero(s > half))
+            cubes = _cubes(s[s > half] / side, 2**n)
+            if cubes is None:
+                low = middle
+            else:
+                high, radius = middle, math.hypot(half, s[s <= half].max(initial=0.0))
+                best = side * cubes, np.flatnonzero(s > half), radius
+        return best
+
+    def net(self, n: int, x: ArrayLike) -> Array:
+        """At most 2^n functions within `net_radius(n)` of every member, as values at `x`."""
+        centres, axes, _ = self._lattice(n)
+        return centres @ self.basis(x)[..., axes].T
+
+    def net_radius(self, n: int) -> float:
+        """At most 9 times `entropy(n).lower`. The packing behind the upper end is not explicit."""
+        return self._lattice(n)[2]
 
     def member(self, rng: np.random.Generator, x: ArrayLike) -> Array:
         """The values at `x` of a random member of the boundary."""

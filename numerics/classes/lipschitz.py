@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics import regression
-from numerics.arrays import Array, InputError
+from numerics.arrays import Array
 
 from .common import (
     LARGEST_NET,
@@ -85,11 +85,16 @@ class Lipschitz:
 
     def fit(self, x: ArrayLike, y: ArrayLike) -> Array:
         """The values at `x` of a member nearest to `y` in least squares."""
-        if self.bound is None:
-            raise InputError("fit needs the class |f| <= bound, but this one has f(0) = 0 instead")
+        points = unit_points(x)
+        if self.bound is not None:
+            return regression.lipschitz_least_squares(
+                points, y, lipschitz=self.lipschitz, bound=self.bound
+            ).fitted
+        # The fit is unique, so that of the data and their odd reflection is odd, and 0 at 0.
+        points, y = columns(points, y=y)
         return regression.lipschitz_least_squares(
-            unit_points(x), y, lipschitz=self.lipschitz, bound=self.bound
-        ).fitted
+            np.append(points, -points), np.append(y, -y), lipschitz=self.lipschitz, bound=np.inf
+        ).fitted[: len(points)]
 
     def supremum(
         self, x: ArrayLike, quadratic: ArrayLike, linear: ArrayLike = 0.0, *, steps: int = 2048

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy.optimize import linprog, minimize
+from scipy.optimize import linprog, lsq_linear, minimize
 from scipy.spatial.distance import cdist, pdist
 
 from numerics import InputError
@@ -14,6 +14,7 @@ CLASSES = [
     Cascade(0.25),
     Cascade(1.5, 1, depth=4),
     Lipschitz(2.0, 0.5),
+    Lipschitz(2.0),
     Ellipsoid.sobolev(1, 7),
     Box([1.0, 0.2, 0.5]),
     FiniteSet(np.random.default_rng(0).normal(size=(30, 4))),
@@ -137,7 +138,7 @@ def test_no_member_beats_the_supremum_or_the_fit(W):
     rng = np.random.default_rng(5)
     x, a, y = rng.random(10), rng.normal(size=10), rng.normal(size=10)
     members = np.array([W.member(rng, x) for _ in range(60)])
-    assert np.abs(members).max() <= W.bound + 1e-12
+    assert np.abs(members).max() <= (W.bound or W.lipschitz) + 1e-12
     assert (members**2 @ a + members @ y).max() <= W.supremum(x, a, y).upper + 1e-12
     # Least squares is itself a supremum, so two separate algorithms must agree.
     fitted = W.fit(x, y)
@@ -216,6 +217,29 @@ def test_ellipse_entropy_against_a_fine_finite_set(n):
     assert fine.lower <= ends.upper <= 20**0.5 * ends.lower
 
 
+@pytest.mark.parametrize("n", [0, 1, 2, 5, 10])
+@pytest.mark.parametrize(
+    "axes", [[1.0], [0.3, 1.0], [1.0] * 5, np.arange(1.0, 16) ** -1.5, [1.0, 1e-200]], ids=len
+)
+def test_ellipsoid_net_covers(axes, n):
+    W, rng, x = Ellipsoid(axes), np.random.default_rng(7), np.arange(32) / 32
+    members = np.array([W.member(rng, x) * shrink for shrink in [1, 1, 0.8, 0.3] * 100])
+    net = W.net(n, x)
+    assert len(net) <= 2**n
+    found = cdist(members, net).min(axis=1).max() / 32**0.5
+    assert found <= W.net_radius(n) + 1e-12
+    assert W.entropy(n).lower <= W.net_radius(n) <= 9 * W.entropy(n).lower
+
+
+def test_anchored_lipschitz_fit_against_bounded_slopes():
+    rng = np.random.default_rng(8)
+    x, y = np.append(rng.random(12), [0.0, 0.5, 0.5]), rng.normal(size=15) + 1
+    nodes = np.unique(x)
+    climbs = np.clip(x[:, None] - nodes[:-1], 0, np.diff(nodes))
+    slopes = lsq_linear(climbs, y, bounds=(-3, 3), method="bvls").x
+    assert Lipschitz(3.0).fit(x, y) == pytest.approx(climbs @ slopes, abs=1e-9)
+
+
 def test_ellipsoid_basis_is_orthonormal_and_its_bound_is_attained():
     W = Ellipsoid.sobolev(0.8, 8, bound=0.25)
     basis = W.basis(np.arange(32) / 32)
@@ -262,7 +286,7 @@ def test_lipschitz_width_is_the_distance_to_step_functions():
         (lambda: Cascade(0.3).supremum([0.5, 1.5], 1.0), r"\[0, 1\], got 1.5"),
         (lambda: Cascade(0.3).supremum([], 1.0), "got none"),
         (lambda: Lipschitz().supremum([0.1, 0.2], [1, np.nan]), "nan at entry 2"),
-        (lambda: Lipschitz().fit([0.5], [1.0]), r"f\(0\) = 0"),
+        (lambda: Ellipsoid([1.0]).net(21, [0.5]), "from 0 to 20, got 21"),
         (lambda: Box([1, 0]), "each of half_sides must be positive"),
         (lambda: Box([1]).supremum([0.1, 0.2], [1, 2, 3]), r"\(2,\) and \(3,\)"),
         (lambda: FiniteSet([1, 2]), "one function a row"),
