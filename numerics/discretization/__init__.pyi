@@ -13,3 +13,4 @@ from .suprema import discretization_error as discretization_error
 from .transport import mean_error as mean_error
 from .transport import optimal_error as optimal_error
 from .transport import transport_error as transport_error
+from .tube import TubeProblem as TubeProblem

@@ -1,9 +1,10 @@
-"""A learning problem whose defect has a tail that can be bracketed at any sample size."""
+"""Learning problems whose defect has a tail that can be bracketed at any sample size."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,35 +20,24 @@ from .transport import LARGEST_SAMPLE, mean_masses, price, surely_empty
 
 
 @lru_cache(maxsize=4096)
-def _dyadic_entropy(W: Cascade, j: int) -> Enclosure:
-    return W.entropy(2**j)
+def _entropy(W: Cascade, n: int) -> Enclosure:
+    return W.entropy(n)
 
 
-@dataclass(frozen=True)
-class CoinProblem:
-    """x is uniform, y = +-M/2 by a fair coin, and the class is W raised until its top is M/2.
+class Chained(ABC):
+    """What KT reads from the entropy numbers of a problem's class."""
 
-    So |f(x) - y| <= M, and the top member's loss is 0 or M^2: no loss can vary more.
-    """
-
-    W: Cascade
     M: float
 
-    def __post_init__(self) -> None:
-        positive(self.M, "M")
-        if self.centre < -1e-12 * self.M:
-            raise InputError(f"W must be bounded by M/2 = {self.M / 2}, but reaches {self.W.bound}")
-
-    @property
-    def centre(self) -> float:
-        """The constant that is added to every member of W."""
-        return self.M / 2 - self.W.bound
+    @abstractmethod
+    def entropy(self, n: int) -> Enclosure:
+        """eps_n of the class, in the uniform norm."""
 
     def _levels(self, end: int) -> Iterator[tuple[float, float]]:
         """eps_(2^J) and S_J for J = 0, 1, ..., from the lower (0) or upper (1) entropy numbers."""
-        unit, S = replace(self.W, scale=1.0), 0.0
+        S = 0.0
         for j in range(129):
-            eps = self.W.scale * _dyadic_entropy(unit, j)[end]
+            eps = self.entropy(2**j)[end]
             yield eps, S
             S += 2 ** (j / 2 + 1) * eps
         raise InputError(f"J must be at most 128, but eps_(2^128) is still {eps}")
@@ -73,6 +63,35 @@ class CoinProblem:
                 break
             best = min(best, max(8 * self.M * eps, factor * S))
         return best
+
+
+@dataclass(frozen=True)
+class CoinProblem(Chained):
+    """x is uniform, y = +-M/2 by a fair coin, and the class is W raised until its top is M/2.
+
+    So |f(x) - y| <= M, and the top member's loss is 0 or M^2: no loss can vary more.
+    """
+
+    W: Cascade
+    M: float
+
+    def __post_init__(self) -> None:
+        positive(self.M, "M")
+        if self.centre < -1e-12 * self.M:
+            raise InputError(f"W must be bounded by M/2 = {self.M / 2}, but reaches {self.W.bound}")
+
+    @property
+    def centre(self) -> float:
+        """The constant that is added to every member of W."""
+        return self.M / 2 - self.W.bound
+
+    @cached_property
+    def _unit(self) -> Cascade:
+        return replace(self.W, scale=1.0)
+
+    def entropy(self, n: int) -> Enclosure:
+        lower, upper = _entropy(self._unit, n)
+        return between(self.W.scale * lower, self.W.scale * upper)
 
     def defect(self, x: ArrayLike, y: ArrayLike, *, steps: int = 2048) -> Enclosure:
         """The supremum over the class of the absolute defect, on one sample."""
@@ -104,8 +123,8 @@ class CoinProblem:
     def log_tail(self, m: int, eta: float) -> Enclosure:
         """ln P(sup |defect| >= eta), exactly if W holds only constants and the tail is a double.
 
-        Below: the top member's defect is M^2/2 times a mean of signs. Also, whenever that mean is
-        not positive, the member that is highest at the sample errs by the price of the empty cells.
+        Below: the top member's defect is M^2/2 times a mean of signs. The member that is highest at
+        the sample and lowest elsewhere adds the price of the empty cells to it, on one side.
         Above: one observation moves the supremum by at most M^2/m, so McDiarmid's inequality holds.
         """
         positive(eta, "eta")
@@ -113,6 +132,6 @@ class CoinProblem:
         lower = log_coin_tail(m, 2 * eta / self.M**2)
         if self.W.depth == 0 and not -math.inf < lower <= -700:
             return between(lower, lower)
-        if price(self.W, surely_empty(m), self.M / 2) >= eta:
-            lower = max(lower, -math.log(2))
+        rest = max(eta - price(self.W, surely_empty(m), self.M / 2), 0.0)
+        lower = max(lower, log_coin_tail(m, 2 * rest / self.M**2) - math.log(2))
         return between(lower, -2 * m * (max(eta - self._most_mean(m), 0) / self.M**2) ** 2)

@@ -7,6 +7,9 @@ within the cells of level j is the total variation distance there, and pays w_j 
 
 Below: one member is M at every point, and M - 2 R_j (or 0) on each cell of level j that is the
 first on its branch to be empty. So the mass of the empty cells pays the same price.
+
+With `squared=False` the error is that of the integral of f itself. Then w_j = 2 R_j, and the upper
+end is attained, since each level's signs may follow the sign of its cells' excess.
 """
 
 import math
@@ -24,17 +27,22 @@ from .measures import LEBESGUE, Digits, Measure, occupied
 LARGEST_SAMPLE = 2**100
 
 
-def price(W: Cascade, masses: ArrayLike, top: float | None = None) -> float:
+def price(
+    W: Cascade, masses: ArrayLike, top: float | None = None, *, squared: bool = True
+) -> float:
     """The sum of masses[j] (w_j - w_(j+1)), where the last mass stands for all later levels.
 
     `top` takes the place of M when the class is shifted upwards.
     """
     M, gains = top or W.bound, np.diff(masses, prepend=0)
-    drops = np.minimum(2 * W.tails[: len(gains)], M)
-    return float(gains @ (drops * (2 * M - drops)))
+    reach = 2 * W.tails[: len(gains)]
+    drops = np.minimum(reach, M)
+    return float(gains @ (drops * (2 * M - drops) if squared else reach))
 
 
-def transport_error(W: Cascade, points: ArrayLike, measure: Measure = LEBESGUE) -> Enclosure:
+def transport_error(
+    W: Cascade, points: ArrayLike, measure: Measure = LEBESGUE, *, squared: bool = True
+) -> Enclosure:
     """sup over W of |integral of f^2 - mean of f^2 at `points`|, in time m log m."""
     empty, unmatched = [], []
     for _, shares, masses in occupied(points, measure):
@@ -42,7 +50,8 @@ def transport_error(W: Cascade, points: ArrayLike, measure: Measure = LEBESGUE) 
         unmatched.append(np.maximum(shares - masses, 0).sum())
         if empty[-1] > 1 - 2**-10:
             break
-    return between(price(W, empty), price(W, [*unmatched, 1.0]))
+    lower = price(W, empty if squared else unmatched, squared=squared)
+    return between(lower, price(W, [*unmatched, 1.0], squared=squared))
 
 
 def surely_empty(m: int) -> list[float]:
@@ -50,14 +59,16 @@ def surely_empty(m: int) -> list[float]:
     return [max(2**j - m, 0) / 2**j for j in range(LEVELS)]
 
 
-def optimal_error(W: Cascade, m: int) -> Enclosure:
+def optimal_error(W: Cascade, m: int, *, squared: bool = True) -> Enclosure:
     """er_m(W) for Lebesgue measure: the infimum over all sets of m points.
 
-    The upper end is that of `balanced_points`. The ends agree when m is a power of 2.
+    The upper end is that of `balanced_points`, which leave the least unmatched on every level at
+    once. The ends agree when m is a power of 2, and for every m if not `squared`.
     """
     m = count(m, "m", 1, LARGEST_SAMPLE)
     unmatched = [(m % 2**j) * (-m % 2**j) / (m * 2**j) for j in range(LEVELS)]
-    return between(price(W, surely_empty(m)), price(W, unmatched))
+    upper = price(W, unmatched, squared=squared)
+    return between(price(W, surely_empty(m)) if squared else upper, upper)
 
 
 @cache
@@ -82,7 +93,10 @@ def mean_masses(m: int, measure: Digits) -> tuple[Array, Array]:
     return (together * empty).sum(axis=1), (together * lacking).sum(axis=1)
 
 
-def mean_error(W: Cascade, m: int, measure: Digits = LEBESGUE) -> Enclosure:
+def mean_error(
+    W: Cascade, m: int, measure: Digits = LEBESGUE, *, squared: bool = True
+) -> Enclosure:
     """The expected error of m independent points drawn from `measure`, without drawing any."""
     empty, unmatched = mean_masses(m, measure)
-    return between(price(W, empty), price(W, np.append(unmatched[:-1], 1.0)))
+    ends = empty, np.append(unmatched[:-1], 1.0)
+    return between(*(price(W, masses, squared=squared) for masses in ends))

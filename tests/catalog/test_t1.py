@@ -27,6 +27,18 @@ def test_other_bounds(bound, verdict):
     assert check(rates.rate, bound=bound, effort="quick", jobs=1).verdict == verdict
 
 
+@pytest.mark.parametrize(("r", "b"), [(0.005, 0), (0.02, 1), (0.1, 0), (0.1, 3), (0.499, 0.5)])
+def test_the_rate_is_judged_rightly_across_the_hypothesis(r, b):
+    options = {"set": {"r": r, "b": b}, "effort": "quick", "jobs": 1}
+    assert check(rates.rate, **options).verdict == "supported"
+    faster = "C*m^(-r - 0.05)*log(m + 1)^b"
+    assert check(rates.rate, bound=faster, **options).verdict == "contradicted"
+
+
+def test_one_class_gives_no_support_beyond_the_hypothesis():
+    assert check(rates.rate, set={"r": 0.75}, effort="quick", jobs=1).verdict == "inconclusive"
+
+
 @pytest.mark.parametrize("r", [0.02, 0.25, 0.499])
 @pytest.mark.parametrize("b", [0, 0.5, 3])
 def test_the_hypothesis_holds_at_the_ends_of_every_octave(r, b):

@@ -9,7 +9,7 @@ import pytest
 
 from numerics import InputError
 from numerics import discretization as d
-from numerics.classes import Cascade
+from numerics.classes import Box, Cascade
 from numerics.discretization.coins import log_coin_tail, log_heads
 
 MEASURES = [d.Digits(), d.Digits(0.2), d.Power(0.3), d.Power(4.0)]
@@ -76,13 +76,38 @@ def test_optimal_error_against_every_design(m):
     assert d.optimal_error(W, m).lower - 0.01 <= best <= d.optimal_error(W, m).upper
 
 
+def integration_error(W, points, measure):
+    """By the dynamic programme, with an atom for every cell of a shallow cascade."""
+    cells = np.arange(2**W.depth)
+    weights = np.append(measure.mass(W.depth, cells), np.full(len(points), -1 / len(points)))
+    return W.supremum(np.append(cells / len(cells), points), 0.0, weights, steps=2**13)
+
+
+@pytest.mark.parametrize("measure", MEASURES, ids=str)
+def test_unsquared_error_against_the_programme(measure):
+    W, points = Cascade(0.3, 1.0, depth=7), measure.sample(np.random.default_rng(6), 20)
+    ends = d.transport_error(W, points, measure, squared=False)
+    assert ends.upper == pytest.approx(ends.lower)
+    assert overlap(ends, integration_error(W, points, measure))
+
+
+@pytest.mark.parametrize("m", [1, 2, 3])
+def test_unsquared_optimal_error_against_every_design(m):
+    W = Cascade(0.4, depth=3)
+    designs = itertools.combinations_with_replacement(np.arange(8) / 8, m)
+    best = min(integration_error(W, design, d.Digits()).lower for design in designs)
+    assert d.optimal_error(W, m, squared=False) == pytest.approx((best, best), abs=0.003)
+
+
+@pytest.mark.parametrize("squared", [True, False])
 @pytest.mark.parametrize("p", [0.5, 0.2])
-def test_mean_error_against_simulation(p):
+def test_mean_error_against_simulation(p, squared):
     rng, W, measure = np.random.default_rng(3), Cascade(0.3), d.Digits(p)
-    draws = [d.transport_error(W, measure.sample(rng, 50), measure) for _ in range(150)]
+    samples = [measure.sample(rng, 50) for _ in range(150)]
+    draws = [d.transport_error(W, points, measure, squared=squared) for points in samples]
     lower, upper = np.mean(draws, axis=0)
-    ends = d.mean_error(W, 50, measure)
-    assert ends.lower == pytest.approx(lower, rel=0.02)
+    ends = d.mean_error(W, 50, measure, squared=squared)
+    assert (0.98 if squared else 0.6) * lower <= ends.lower <= 1.02 * lower
     assert 0.98 * upper <= ends.upper <= 1.15 * upper
 
 
@@ -133,6 +158,36 @@ def test_tail_and_mean_against_importance_sampling(W):
     assert problem.mean_defect(m).lower <= plain <= problem.mean_defect(m).upper
 
 
+def test_the_lower_end_of_a_tail_counts_the_empty_cells():
+    rng, problem = np.random.default_rng(7), d.CoinProblem(Cascade.within(0.3, 0.2), 2.0)
+    defects = np.array(
+        [problem.defect(*problem.sample(rng, 40)[:2], steps=256) for _ in range(300)]
+    )
+    lower = math.exp(problem.log_tail(40, 0.9).lower)
+    assert 5 * d.coin_tail(40, 0.45) < lower <= np.mean(defects[:, 0] >= 0.9)
+
+
+@pytest.mark.parametrize("far", range(6))
+def test_tube_defect_against_a_box_about_every_constant(far):
+    """Five points have a cell each, of no mass, and a sixth cell holds the measure."""
+    problem, x = d.TubeProblem(0.04, 0.08, 2.0), np.arange(6) / 6 + 0.01
+    y, law = 0.24 - np.where(np.arange(5) < far, 2.0, 0.25), 0.24 - np.array([2.0, 2.0, 0.25])
+    weights, worst = np.append(np.full(5, -1 / 5), 1), 0
+    for c, sign in itertools.product(np.linspace(0.08, 0.16, 9), (1, -1)):
+        linear = 2 * weights * (c - np.append(y, law.mean()))
+        constant = np.mean((c - law) ** 2) - np.mean((c - y) ** 2)
+        rest = Box([0.08] * 6).supremum(x, sign * weights, sign * linear).upper
+        worst = max(worst, sign * constant + rest)
+    assert problem.defect(far / 5) == pytest.approx(worst)
+
+
+@pytest.mark.parametrize("eta", [0.01, 0.501, 1.003, 1.9, 4.0])
+def test_tube_tail_against_exact_integers(eta):
+    problem, m = d.TubeProblem(0.04, 0.08, 2.0), 90
+    ways = sum(math.comb(m, k) * 2**k for k in range(m + 1) if problem.defect(k / m) >= eta)
+    assert problem.tail(m, eta) == pytest.approx(ways / 3**m, rel=1e-10, abs=0)
+
+
 def test_wave_error_against_the_functions_themselves():
     points, grid, r = np.random.default_rng(5).random(9), np.arange(256) / 256, 0.8
     errors = [
@@ -168,6 +223,7 @@ def test_sign_class_against_exact_binomial_tails():
         (lambda: d.transport_error(Cascade(0.3), [0.1, np.inf]), "inf at entry 2"),
         (lambda: d.transport_error(Cascade(0.3), [[0.1, 0.2]]), "x must be a list"),
         (lambda: d.CoinProblem(Cascade(0.3), 1.0), "bounded by M/2 = 0.5"),
+        (lambda: d.TubeProblem(0.1, 0.1, 1.0), "at most M/16 = 0.0625"),
         (lambda: d.gauss_points(8), "must be prime"),
         (lambda: d.gauss_points(3), "must be prime"),
         (lambda: d.balanced_points(10**12), "from 1 to"),

@@ -82,25 +82,26 @@ def sobolev(r: float, n: int) -> Bracket:
 
 
 @claim(
-    "eps <= 6*(r/(n*log(2)))^r",
+    "eps <= sqrt(20)*(r/(n*log(2)))^r",
     n=range(1, 1025),
     r=(0.5, 3),
     work=0.1,
     plot="n",
-    near_misses={"a faster rate": "6*(r/(n*log(2)))^(r + 1/2)", "no constant": "n^(-r)/2"},
+    near_misses={"a faster rate": "sqrt(20)*(r/(n*log(2)))^(r + 1/2)", "no constant": "n^(-r)/2"},
     derivation=[
         steps.Cite(
             "eps <= sqrt(20)*v and v >= 0",
             "`v` is the supremum over `k` of `2^(-n/k)` times the geometric mean of the first "
-            "`k` axes; pack the axes of length `2*v` or more with balls of radius `2*v`, and "
-            "drop the others",
+            "`k` axes; on the axes of length `2*v` or more, at most `2^n` disjoint balls of "
+            "radius `2*v` fit, by volume, so their centres are a net of radius `4*v`; the other "
+            "axes add at most `2*v`, at right angles",
         ),
         steps.Cite(
             "v <= 2^(-n/k)*(e/k)^r and k > 0", "at the best `k`, since `factorial(k) >= (k/e)^k`"
         ),
         steps.Maximum("2^(-n/x)*(e/x)^r", over="x", at="n*log(2)/r", domain="x > 0", name="peak"),
         steps.Follows("2^(-n/k)*(e/k)^r <= (r/(n*log(2)))^r", using="peak: x = k"),
-        steps.Follows("eps <= 6*(r/(n*log(2)))^r", "`sqrt(20) < 6`"),
+        steps.Follows("eps <= sqrt(20)*(r/(n*log(2)))^r"),
     ],
 )
 def ellipsoid(n: int, r: float) -> Bracket:

@@ -43,11 +43,22 @@ THEOREM = Theorem(
         errata.no_levels,
     ],
     remarks=[
-        r"In the experiments $x$ is uniform, $y = \pm M/2$ by a fair coin, and $W$ is a cascade "
+        r"In most experiments $x$ is uniform, $y = \pm M/2$ by a fair coin, and $W$ is a cascade "
         r"class, raised until its top member is the constant $M/2$. That member's loss is $0$ or "
         r"$M^2$, the most that any loss can vary. A cascade sums step functions on the dyadic "
         r"levels $j$, of size up to $c\, 2^{-jr}(j+1)^b$; its entropy has order $n^{-r}\log^b n$. "
         r"The three used have $(r, b) = (1/2, 0)$, $(1/4, 0)$ and $(0.4, 1)$.",
+        r"The tube is the hardest class here. It holds every function within $0.999\,\eta/(8M)$ of "
+        r"a constant from a short interval, so the finest net cannot tell its members from "
+        r"constants, and yet they fit the noise of any sample. It is the limit of boxes on ever "
+        r"more cells. Its $y$ lies $M$ below the top member with chance $2/3$, and otherwise "
+        r"$M/8$ below. Its tail is exact, and shows that the 8 in the first term cannot become 1.",
+        r"No near miss sharpens the second term, and none could fail, because under the condition "
+        r"on $m$ the first term suffices. Split $W$ by the coarsest centre, and the defect by its "
+        r"sign. Each of the four suprema has a mean of at most "
+        r"$\eta/2 + 4\sqrt{\log 2}\, M S_J/\sqrt{m} < 0.66\,\eta$, so McDiarmid's inequality "
+        r"gives $4\exp(-m\eta^2/(5M^4))$. The second term is therefore tested link by link, in "
+        r"kt.link, kt.level and kt.levels.",
         r"The talk also assumes that $\sum n^{-1/2}\varepsilon_n$ diverges. The proof does not use "
         r"it. The cascades with $r \le 1/2$ satisfy it, so both errata lie within the talk's "
         r"hypotheses.",

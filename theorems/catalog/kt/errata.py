@@ -42,7 +42,8 @@ def shrunk(W: str, n: int, eta: float, M: float) -> dict[str, Any]:
 def printed_exponent(W: str, n: int, eta: float, M: float) -> dict[str, Any]:
     """As printed, the tail's exponent per sample is at least `(eta/S)^2` times a function of `M`.
 
-    The class and `eta` shrink by the factor `n` towards one function, and `M` stays put.
+    Here `rate` is the limit of minus the tail's logarithm over `m`, read at `m = 2^90`. The class
+    and `eta` shrink by the factor `n` towards one function, and `M` stays put.
     """
     return shrunk(W, n, eta, M)
 
@@ -54,7 +55,10 @@ def printed_exponent(W: str, n: int, eta: float, M: float) -> dict[str, Any]:
     plot="n",
     near_misses={"as printed": "(eta/S)^2/(128*M^2)"},
     derivation=[
-        steps.Cite("rate >= min(eta^2/(8*M^4), eta^2/(128*M^2*S^2))", "the two terms of kt.tail"),
+        steps.Cite(
+            "rate >= min(eta^2/(8*M^4), eta^2/(128*M^2*S^2))",
+            "the two terms of kt.tail, as `m` grows",
+        ),
         steps.Cite("S >= 2*eps1 and eps1 > 0", "the first term of S, since `J >= 1`"),
         steps.Follows("rate >= min(1/(128*M^2), eps1^2/(2*M^4))*(eta/S)^2"),
     ],
@@ -95,7 +99,8 @@ ERRATA = [
     Erratum(
         printed=r"The bound holds for every $\eta > 0$.",
         why=r"If $\eta \ge 8M\varepsilon_1$, then $J = 0$ and $S_J = 0$, and the bound says that "
-        r"the defect never reaches $\eta$.",
+        r"the defect never reaches $\eta$. The slide may mean $j$ to start from 1, and then "
+        r"nothing is amiss here.",
         repair=r"Assume $J \ge 1$. For $J = 0$ the tail is at most $4\exp(-m\eta^2/(2M^4))$.",
         rejected=every_eta,
         repaired=no_levels,

@@ -33,8 +33,8 @@ def full(r: float) -> discretization.CoinProblem:
 def mean(rng: np.random.Generator, m: int, r: float) -> Bracket:
     """The mean of the supremum, level by level, on samples.
 
-    This is the mean about which kt.tail applies McDiarmid's inequality. Each sample's supremum
-    is bracketed by dynamic programming.
+    kt.tail applies McDiarmid's inequality about a bound of this kind. Each sample's supremum over
+    a cascade is bracketed by dynamic programming.
     """
     x, y, _ = full(r).sample(rng, m)
     lower, upper = full(r).defect(x, y, steps=128)
@@ -45,12 +45,17 @@ def mean(rng: np.random.Generator, m: int, r: float) -> Bracket:
     "E(defect) <= C*m^(-r)",
     m=range(1, 2**50 + 1),
     r=[0.25, 0.2, 0.3],
+    given="1/20 <= r < 1/2",
     constants="C",
     grows="m",
     near_misses={"a faster rate": "C*m^(-r - 0.05)", "a logarithm less": "C*m^(-r)/log(m + 1)"},
 )
 def scaling(m: int, r: float) -> Exact:
-    """On a class with entropy `n^(-r)`, the supremum falls like `m^(-r)`."""
+    """On a class with entropy `n^(-r)`, the supremum falls like `m^(-r)`.
+
+    Its mean is bracketed without sampling: below by the member that is highest at the sample, and
+    above as in kt.mean. Near `r = 0` and `r = 1/2` the constant settles too slowly to be judged.
+    """
     return Exact(Bracket(*full(r).mean_defect(m)))
 
 
@@ -65,7 +70,7 @@ def scaling(m: int, r: float) -> Exact:
 def threshold(m: int, r: float) -> dict[str, Any]:
     """The least `eta` that KT admits has the order of the supremum itself.
 
-    So the condition on `m` can be weakened only in its constant.
+    So on these cascades the condition on `m` can be weakened only in its constant.
     """
     return {"defect": Exact(Bracket(*full(r).mean_defect(m))), "eta": full(r).least_eta(m)}
 

@@ -27,7 +27,9 @@ def problem(W: str, radius: float, M: float) -> discretization.CoinProblem:
     return discretization.CoinProblem(classes.Cascade.within(radius, **CLASSES[W]), M)
 
 
-def chain(posed: discretization.CoinProblem, eta: float) -> dict[str, Any]:
+def chain(
+    posed: discretization.CoinProblem | discretization.TubeProblem, eta: float
+) -> dict[str, Any]:
     J, S = posed.chain(eta)
     return {"J_min": J.lower, "J_max": J.upper, "S": Bracket(*S), "S_max": S.upper}
 
@@ -41,13 +43,14 @@ CHAINING = [
     steps.Argue(
         "For `0 <= j <= J` take a net of `2^(2^j)` centres and radius `eps[j]`, the entropy "
         "number of index `2^j`. Clip the centres to the envelope of `W`, so that they too "
-        "are within `M` of `y`. Link each centre of level `j` to the nearest of level `j - "
-        "1`, at most `2*eps[j-1]` away."
+        "are within `M` of `y`, and drop any that covers nothing. Link each centre of level `j` "
+        "to the nearest of level `j - 1`, at most `2*eps[j-1]` away."
     ),
     steps.Let({"J": "integer"}, "the number of levels"),
     steps.Cite(
         "defect <= 4*M*(eta/(8*M)) + coarse + links",
-        "move `f` to the finest net, then along its links to one of the two coarsest centres",
+        "move `f` to the finest net, then along its links to one of the two coarsest centres; "
+        "`coarse` is the larger of their defects, and `links` the most that a path adds",
         tested_by=finest_net,
         name="chain",
     ),
@@ -126,32 +129,41 @@ CHAINING = [
 
 @claim(
     f"P(defect >= eta) <= {BOUND}",
-    W=list(CLASSES),
+    W=["tube", *CLASSES],
     m=range(2000, 10**10),
-    z=(14, 300),
+    z=(14, 5000),
     spread=(1.5, 300),
     M=(0.1, 10),
     where=["eta = M^2*sqrt(z/m)", "radius = min(spread*eta/(8*M), M/2)"],
-    given=HYPOTHESES,
+    given=[*HYPOTHESES, "eta < M^2/2"],
     rounding="0",
     plot="z",
     derivation=CHAINING,
     near_misses={
         "the chain alone": "9*exp(-m*eta^2/(128*M^2*S^2))",
         "`M^2` for `M^4`": "4*exp(-m*eta^2/(8*M^2)) + 9*exp(-m*eta^2/(128*M^2*S^2))",
-        "beyond Hoeffding": "4*exp(-2.1*m*eta^2/M^4) + 9*exp(-m*eta^2/(128*M^2*S^2))",
+        "one function's tail": "2*exp(-2*m*eta^2/M^4) + 9*exp(-m*eta^2/(128*M^2*S^2))",
+        "1 for 8": "4*exp(-m*eta^2/M^4) + 9*exp(-m*eta^2/(128*M^2*S^2))",
     },
 )
 def tail(W: str, radius: float, M: float, m: int, eta: float) -> dict[str, Any]:
     """The tail of the largest defect over the class.
 
-    With `z = m*eta^2/M^4` from 14 to 300, the bound is below 1 and the truth above `10^(-300)`.
+    Nothing is sampled. For the tube and for an interval of constants, the supremum is a function of
+    one binomial count, and its tail is exact. For a cascade the tail is bracketed: below by the
+    binomial law of members that fit the sample, which alone can refute, and above by McDiarmid's
+    inequality about a bound on the mean, which alone can support and owes nothing to the proof.
+
     The class's radius is `spread` times that of the finest net, so a wider spread has more levels.
-    Nothing is sampled. For an interval of constants the law is binomial. For a cascade it lies
-    between the binomial law of one member and McDiarmid's bound about the mean. The entropy numbers
-    are bracketed, so `J` and `S` are too, and the hypotheses must hold at `J_min` and `S_max`.
+    Entropy numbers are bracketed, so `J` and `S` are too, and the hypotheses must hold at `J_min`
+    and `S_max`. In `z = m*eta^2/M^4`, the first term is `4*exp(-z/8)`, the tube's tail falls like
+    `exp(-0.97*z)` and that of constants like `exp(-2*z)`. A tail below `10^(-308)` counts as 0.
     """
-    return exact_tail(W, radius, M, m, eta)
+    if W != "tube":
+        return exact_tail(W, radius, M, m, eta)
+    rough = 0.999 * eta / (8 * M)
+    posed = discretization.TubeProblem(min(radius, M / 16) - rough, rough, M)
+    return {"defect": Exact(posed.tail(m, eta)), **chain(posed, eta)}
 
 
 @claim(

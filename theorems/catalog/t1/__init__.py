@@ -2,7 +2,7 @@
 
 from theorems import Theorem
 
-from . import beyond, exhibits, rates
+from . import beyond, exhibits, points, rates
 
 THEOREM = Theorem(
     id="t1",
@@ -26,8 +26,11 @@ THEOREM = Theorem(
     "without the papers, and no novelty is claimed for them.",
     claims=[
         rates.rate,
-        rates.optimal,
-        rates.lower,
+        points.attained,
+        points.unbeaten,
+        points.upper,
+        points.lower,
+        points.optimal,
         rates.entropy,
         rates.explicit,
         rates.random_rate,
@@ -42,18 +45,26 @@ THEOREM = Theorem(
     remarks=[
         r"The experiments use cascade classes: all sums $\sum_j u_j$, where $u_j$ is constant on "
         r"the dyadic cells of level $j$ and $|u_j| \le b_j = c\, 2^{-jr}(j+1)^b$. They are "
-        r"continuous on the Cantor set. Write $R_j = \sum_{i \ge j} b_i$, so that $M = R_0$. The "
+        r"continuous on the Cantor set. Write $R_j = \sum_{i \ge j} b_i$, so that a cascade has $M = R_0$. The "
         r"depth is infinite, since a shallow tree would fake a faster rate.",
-        r"The bracket on $er_m$. In a cascade, two points that first part at level $j$ differ in "
-        r"$f^2$ by at most $w_j = M^2 - (M - 2R_j)_+^2$. Matching $\mu$ with the points inside the "
-        r"smallest cells possible bounds the error by $\sum_j \tau_j (w_j - w_{j+1})$, where "
-        r"$\tau_j$ is their total variation distance on level $j$. The member that is $M$ at the "
-        r"points and as low as it may be elsewhere errs by the same sum, with the empty cells' "
+        r"The roots of a cascade are the functions $f = \sqrt{1/4 + R_0 + g}$, for $g$ in the "
+        r"cascade. They are no farther apart than the $g$, so they meet the hypothesis too, and "
+        r"$f^2$ is linear in $g$. Hence any points err by exactly $\sum_j 2 b_j \tau_j$, where "
+        r"$\tau_j$ is their total variation distance from $\mu$ on the cells of level $j$. For "
+        r"Lebesgue measure, van der Corput's points make every $\tau_j$ least at once. With "
+        r"$s_j$ the remainder of $m$ on division by $2^j$, "
+        r"$$er_m = \sum_j 2 b_j \frac{s_j (2^j - s_j)}{2^j m}.$$ That has the order "
+        r"$m^{-r} \log^b m$, so T1 is sharp. The rates are judged on the roots because a cascade "
+        r"itself nears its rate only like $1 - m^{-r}$, too slowly to judge when $r$ is small.",
+        r"In a cascade itself, two points that first part at level $j$ differ in $f^2$ by at most "
+        r"$w_j = M^2 - (M - 2R_j)_+^2$. Matching $\mu$ with the points inside the smallest cells "
+        r"possible bounds the error by $\sum_j \tau_j (w_j - w_{j+1})$. The member that is $M$ at "
+        r"the points and as low as it may be elsewhere errs by the same sum, with the empty cells' "
         r"mass for $\tau_j$. For $2^k$ equally spaced points the sums agree, and no $2^k$ points "
-        r"leave less empty. So $er_{2^k} = \sum_{j > k} 2^{k-j} w_j$, and T1 is sharp in order.",
+        r"leave less empty. So $er_{2^k} = \sum_{j > k} 2^{k-j} w_j$.",
         r"For $r > 1/2$ the waves have $\varepsilon_n \le n^{-r}$ and "
         r"$er_m \ge m^{-1/2}(\log_2 8m)^{-r}$. No power of a logarithm repairs that.",
-        r"For $r = 1/2$ and each $m = 2^n \ge 128$, some class has $M \le 2$, "
+        r"For $r = 1/2$ and each power of two $m \ge 128$, some class has $M \le 2$, "
         r"$\varepsilon_n \le n^{-1/2}$ and $er_m \ge \log_2(m/(2\log_2 3m))/(29\sqrt{m})$. The "
         r"proof is the derivation of t1.signs: its arithmetic is checked by machine, and its "
         r"probability is argued in words. Chaining loses no more than this one logarithm. The "

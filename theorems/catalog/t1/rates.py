@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,11 @@ WRONG_RATES = {
 
 def admissible(r: float, b: float) -> classes.Cascade:
     return classes.Cascade.with_entropy(r, b)
+
+
+def roots_bound(W: classes.Cascade) -> float:
+    """M for the roots of a cascade: the class of all sqrt(1/4 + R_0 + g), for g in it."""
+    return math.sqrt(1 / 4 + 2 * W.bound)
 
 
 def measures() -> dict[str, discretization.Digits | discretization.Power]:
@@ -40,7 +46,7 @@ def measures() -> dict[str, discretization.Digits | discretization.Power]:
     near_misses={"a faster rate": "n^(-r - 0.05)*log(n + 1)^b", "halved": "n^(-r)*log(n + 1)^b/2"},
 )
 def entropy(n: int, r: float, b: float) -> Bracket:
-    """The cascade classes of these experiments satisfy the hypothesis, with little to spare."""
+    """The cascades of these experiments satisfy the hypothesis, and so do their roots."""
     return Bracket(*admissible(r, b).entropy(n))
 
 
@@ -48,7 +54,7 @@ CHAINING = [
     steps.Argue(
         "Draw the points from the measure. For `0 <= j <= J`, where `2^J <= m < 2^(J + 1)`, "
         "take a net of `2^(2^j)` centres clipped to size `M`. Its radius is at most "
-        "`2^(-j*r)*L`."
+        "`2^(-j*r)*log(m + 1)^b`."
     ),
     steps.Cite("M > 0", "the bound on the class"),
     steps.Define("L = log(m + 1)^b"),
@@ -89,9 +95,10 @@ ABSORBING = [
 
 @claim(
     f"er <= C*{RATE}",
-    m=range(1, 2**60 + 1),
-    r=[0.25, 0.2, 0.35, 0.45],
-    b=[0, 1],
+    m=range(2, 2**60 + 1),
+    r=[0.25, 0.05, 0.1, 0.35, 0.49],
+    b=[0, 1, 2],
+    given="r < 1/2",
     constants="C",
     grows="m",
     near_misses=WRONG_RATES,
@@ -104,64 +111,12 @@ ABSORBING = [
 def rate(m: int, r: float, b: float) -> dict[str, Any]:
     """The error of the best `m` points falls at the rate of the entropy numbers.
 
-    For a cascade and Lebesgue measure, the infimum over all points of the supremum over the class
-    is bracketed in closed form, and known exactly when `m` is a power of 2. The next two claims
-    compare that form with actual points. The constant's rises shrink by `2^(-r)` a doubling, so
-    for `r` near 0 no range shows them levelling off; t1.explicit needs no such judgement.
+    The class is the roots of a cascade, and the measure is Lebesgue's. There `er`, the infimum over
+    all points of the supremum over the class, is known exactly for every `m`, so no points are laid
+    down here. The claims t1.attained and t1.unbeaten test that value on actual points.
     """
     W = admissible(r, b)
-    return {"er": Bracket(*discretization.optimal_error(W, m)), "M": W.bound}
-
-
-@claim(
-    "abs(error - er) <= er/20",
-    n=range(8),
-    r=(0.1, 0.45),
-    b=[0, 1],
-    work=0.02,
-    plot="n",
-    near_misses={"no better than half": "error <= er/2", "10% worse": "error >= 1.1*er"},
-)
-def optimal(n: int, r: float, b: float) -> dict[str, Any]:
-    """On `2^n` equally spaced points, dynamic programming over the class finds that same error.
-
-    The 5% is room for the programme's grid.
-    """
-    W, points = admissible(r, b), discretization.balanced_points(2**n)
-    found = discretization.defect(W, points, 0.0, steps=4096)
-    return {"error": Bracket(*found), "er": Bracket(*discretization.optimal_error(W, 2**n))}
-
-
-@claim(
-    "error >= 2*R*(M - R)",
-    n=ByEffort(range(13), range(17), range(21)),
-    fill=[1, 0.9, 0.55],
-    r=(0.05, 0.49),
-    b=[0, 1],
-    jitter=(1e-3, 1e3),
-    where="m = ceil(fill*2^n)",
-    work=0.1,
-    plot="n",
-    near_misses={"twice as much": "4*R*(M - R)"},
-    derivation=[
-        steps.Cite("0 < R <= M and empty >= 1/2", "`m` points leave half of `2*m` cells empty"),
-        steps.Cite(
-            "error >= empty*(M^2 - max(M - 2*R, 0)^2)",
-            "one member is `M` on the cells with points, and as near to 0 as it may be on the "
-            "others",
-        ),
-        steps.Follows("error >= 2*R*(M - R)", cases="M >= 2*R"),
-    ],
-)
-def lower(rng: np.random.Generator, m: int, r: float, b: float, jitter: float) -> dict[str, Any]:
-    """No points do better: `R` is the sum of the amplitudes from the first level with `2*m` cells.
-
-    The rivals run from balanced points to independent ones, as the jitter grows.
-    """
-    W = admissible(r, b)
-    points = (discretization.balanced_points(m) + jitter * rng.random(m) / m) % 1
-    error = Bracket(*discretization.transport_error(W, points))
-    return {"error": error, "R": W.tails[(2 * m - 1).bit_length()], "M": W.bound}
+    return {"er": Bracket(*discretization.optimal_error(W, m, squared=False)), "M": roots_bound(W)}
 
 
 @claim(
@@ -184,7 +139,7 @@ def explicit(m: int, r: float, b: float, p: float) -> dict[str, Any]:
 
     Only sizes at which it beats the trivial bound `M^2` count. They are too large to sample, so
     the mean is bracketed from the law of the cells' counts. The points' binary digits are 1 with
-    probability `p`.
+    probability `p`, and the class is a cascade.
     """
     W = admissible(r, b)
     mean = discretization.mean_error(W, m, discretization.Digits(p))
@@ -193,18 +148,25 @@ def explicit(m: int, r: float, b: float, p: float) -> dict[str, Any]:
 
 @claim(
     f"E(error) <= C*{RATE}",
-    m=range(1, 2**60 + 1),
-    r=[0.25, 0.2, 0.3],
+    m=range(2, 2**60 + 1),
+    r=[0.25, 0.05, 0.1, 0.3],
     b=[0, 1],
     p=[0.5, 0.3],
+    given="r < 1/2",
     constants="C",
     grows="m",
     near_misses=WRONG_RATES,
     derivation=ABSORBING,
 )
 def random_rate(m: int, r: float, b: float, p: float) -> Exact:
-    """Independent points reach the same rate, for Lebesgue measure and for a singular one."""
-    return Exact(Bracket(*discretization.mean_error(admissible(r, b), m, discretization.Digits(p))))
+    """Independent points reach the same rate, for Lebesgue measure and for a singular one.
+
+    The class is the roots, and the mean is bracketed from the law of the cells' counts. The points'
+    binary digits are 1 with probability `p`. The constant's rises shrink by `2^(r - 1/2)` a
+    doubling, too slowly to judge when `r` is near 1/2; t1.explicit needs no such judgement.
+    """
+    mean = discretization.mean_error(admissible(r, b), m, discretization.Digits(p), squared=False)
+    return Exact(Bracket(*mean))
 
 
 @claim(
