@@ -25,6 +25,8 @@ from .witnesses import Judge
 BITS = 128
 _FUELS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13)
 
+_VOID = "no values meet the conditions, so the statement says nothing; correct them"
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -67,9 +69,8 @@ class _Decision:
         solved = self.within(0.02, self.solved_equations) or self.definitions
         hunt = Hunt(self.prover, self.full.defined_by(solved))
         outcome: Point | Argument | None = self.within(0.05, hunt.glance)
-        if outcome is None and (void := self.within(0.08, self.contradiction, hunt)):
-            reason = "no values meet the conditions, so the statement says nothing; correct them"
-            return self.verdict("inconclusive", reason, write_up([void]))
+        if outcome is None and (void := self.within(0.08, self.contradiction, hunt, _FUELS[:4])):
+            return self.verdict("inconclusive", _VOID, write_up([void]))
         stages: list[tuple[float, Callable[[], Point | Argument | None]]] = [
             (0.08, lambda: self.deepen(self.problem, _FUELS[:3])),
             (0.03, hunt.survey),
@@ -113,7 +114,7 @@ class _Decision:
             return Argument(self.problem.statement, (), "by real algebra (z3)")
         return None
 
-    def contradiction(self, hunt: Hunt) -> Argument | None:
+    def contradiction(self, hunt: Hunt, fuels: Sequence[int]) -> Argument | None:
         """A proof that some condition fails wherever the others hold."""
         given = self.problem.given
         if hunt.judge.example is not None or not given:
@@ -125,7 +126,7 @@ class _Decision:
             Problem(positive_form(c, True), given[:i] + given[i + 1 :], absurd.integers)
             for i, c in enumerate(given)
         ]
-        for fuel in _FUELS[:5]:
+        for fuel in fuels:
             for denial in (absurd, *reversed(denials)):
                 if hunt.judge.example is not None:
                     return None
@@ -136,6 +137,9 @@ class _Decision:
 
     def unrefuted(self, found: Argument | None, hunt: Hunt) -> Proof:
         checked, trouble = self.definedness()
+        # A proof from conditions that no point was seen to meet calls for a harder look at them.
+        if found and (void := self.within(0.3, self.contradiction, hunt, _FUELS)):
+            return self.verdict("inconclusive", _VOID, write_up([void]))
         steps = write_up([*checked, *self.with_notes(found)] if found else [])
         if trouble:
             status = "holds wherever it is defined" if found else "is neither proved nor refuted"
