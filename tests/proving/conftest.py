@@ -69,7 +69,7 @@ def truth(node, point):
         left, right = (value(arg, point) for arg in node.args)
     except (ValueError, ZeroDivisionError):
         return None
-    is_tie = abs(left - right) <= NOISE * max(abs(left), abs(right), 1e-150)
+    is_tie = abs(left - right) <= NOISE * max(abs(left), abs(right), 1e-150 * (not left * right))
     return (0 if is_tie else mp.sign(left - right)) in SIDES[node.op]
 
 
