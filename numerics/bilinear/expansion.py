@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, InputError, finite_array
-from numerics.bilinear.galerkin import Kernel, galerkin, sample
+from numerics.bilinear.galerkin import galerkin
+from numerics.bilinear.kernels import Kernel, sample
+from numerics.bilinear.krylov import leading_terms
 from numerics.bilinear.legendre import basis, gauss
 
 MIN_TOLERANCE = 1e-12
+MOST_TERMS = 100_000
+GRADED = 1e-5
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,17 @@ class Expansion:
         left, _, right = np.linalg.svd(self._matrix, full_matrices=False)
         terms = self.singular_values.shape[-1]
         return _leading(left, terms), _leading(right.mT, terms)
+
+
+@dataclass(frozen=True)
+class _Leading(Expansion):
+    """An expansion whose vectors came with its values."""
+
+    _found: tuple[Array, Array] = field(repr=False)
+
+    @cached_property
+    def _vectors(self) -> tuple[Array, Array]:
+        return self._found
 
 
 @dataclass(frozen=True)
@@ -73,13 +88,20 @@ def schmidt(kernel: ArrayLike | Kernel, terms: int, *, tolerance: float = 1e-10)
     """The first `terms` terms of the expansion of a matrix, a stack of them, or a function.
 
     A function takes two arrays of points of [0, 1], and gives a `KernelExpansion` in L_2 of the
-    unit square. It may jump or bend on the diagonal. Its singular values are within `tolerance`
-    times the largest; a function too rough for that is refused.
+    unit square. It may jump, bend or be singular on the diagonal. Its singular values are within
+    `tolerance` times the largest; a function too rough for that is refused.
     """
     if callable(kernel):
         return expand_kernel(kernel, terms, tolerance=tolerance)
     require_terms(terms)
     scale, matrix = scaled_matrix(kernel)
+    if found := leading_terms(matrix, terms, share=0.3):
+        left, values, right = found
+        residual = left * values @ right.T
+        residual -= matrix
+        rest = float(np.linalg.norm(residual))
+        if rest > GRADED * values[0] or not _is_graded(matrix):
+            return _Leading(values * scale, _tails(values, rest) * scale, matrix, (left, right))
     values = np.linalg.svd(matrix, compute_uv=False).astype(float)
     values, errors = _leading(values, terms), _leading(_tails(values, 0), terms + 1)
     return Expansion(values * scale[..., None], errors * scale[..., None], matrix)
@@ -99,6 +121,8 @@ def expand_kernel(kernel: Kernel, terms: int, *, tolerance: float = 1e-10) -> Ke
 def require_terms(terms: object) -> None:
     if not isinstance(terms, Integral) or terms < 1:
         raise InputError(f"terms must be a whole number, at least 1, got {terms!r}")
+    if int(terms) > MOST_TERMS:
+        raise InputError(f"terms must be at most {MOST_TERMS:,}, got {terms}")
 
 
 def scaled_matrix(values: ArrayLike) -> tuple[Array, Array]:
@@ -108,6 +132,13 @@ def scaled_matrix(values: ArrayLike) -> tuple[Array, Array]:
         raise InputError(f"the matrix must have a row and a column, got shape {matrix.shape}")
     scale = np.asarray(np.ldexp(0.5, np.frexp(np.abs(matrix).max(axis=(-2, -1)))[1]))
     return scale, matrix / scale[..., None, None]
+
+
+def _is_graded(matrix: Array) -> bool:
+    """Whether some rows or columns are tiny. A full decomposition often keeps their digits."""
+    sizes = np.abs(matrix)
+    peaks = np.concatenate([sizes.max(axis=0), sizes.max(axis=1)])
+    return bool(((peaks > 0) & (peaks < GRADED)).any())
 
 
 def _tails(values: Array, outside: float) -> Array:

@@ -1,36 +1,26 @@
 """A kernel on the unit square as a matrix in the Legendre basis, with an estimate of the error.
 
 Green's functions and covariances are smooth except on the diagonal. So the kernel is fitted by a
-polynomial on each side of the diagonal, and the polynomials are integrated exactly.
+polynomial on each side of the diagonal, and the polynomials are integrated exactly. A kernel that
+is singular there goes to graded quadrature instead.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, InputError, real_array
+from numerics.arrays import Array, InputError
+from numerics.bilinear.graded import graded_attempts
+from numerics.bilinear.kernels import NOISE, Galerkin, Kernel, sample
 from numerics.bilinear.legendre import basis_at_nodes, gauss, triangle_integrals
-
-Kernel = Callable[[Array, Array], ArrayLike]
 
 MAX_TERMS = 500
 MAX_SIZE = 1000
 DEGREES = (12, 32, 64, 128, 256, 512)
 MIN_NODES = 128  # even a plain kernel is sampled this finely, lest a narrow bump go unseen
-NOISE = 1e-14
-
-
-@dataclass(frozen=True)
-class Galerkin:
-    """Everything but `scale` describes kernel / scale, so that squares stay within range."""
-
-    scale: float
-    matrix: Array
-    singular_values: Array
-    outside: float  # the norm of the part of the kernel that the basis does not span
-    accuracy: float
+CHEAP = 3  # after so many degrees, a singularity is likelier than a narrow peak
 
 
 @dataclass(frozen=True)
@@ -45,6 +35,22 @@ def galerkin(kernel: Kernel, terms: int, tolerance: float) -> Galerkin:
     """Refine until the leading `terms` singular values are known to tolerance * s_1."""
     if terms > MAX_TERMS:
         raise InputError(f"terms must be at most {MAX_TERMS} for a function, got {terms}")
+    fits, shortfall = _fitted_attempts(kernel, terms, tolerance), 1.0
+    for found in chain(islice(fits, CHEAP), graded_attempts(kernel, terms, tolerance), fits):
+        if found is not None:
+            if found.accuracy <= tolerance * found.singular_values[0]:
+                return found
+            shortfall = min(shortfall, found.accuracy / found.singular_values[0])
+    raise InputError(
+        f"the kernel cannot be resolved to tolerance={tolerance:g}: at best, the singular values "
+        f"are uncertain by {shortfall:.0e} of the largest. A jump, a kink or a narrow peak off the "
+        "diagonal does this, as does a strong singularity. Pass a larger tolerance, or pass the "
+        "kernel's values at the midpoints of an n x n grid, divided by n"
+    )
+
+
+def _fitted_attempts(kernel: Kernel, terms: int, tolerance: float) -> Iterator[Galerkin | None]:
+    """One for each degree, or None where the fit is too poor to be worth integrating."""
     # The j-th singular function of a Green's function has j half waves, each of which takes
     # pi/2 polynomials. Convergence then sets in over a stretch of order j^(1/3).
     size = int(np.pi / 2 * terms + 4 * terms ** (1 / 3)) + 3
@@ -52,7 +58,7 @@ def galerkin(kernel: Kernel, terms: int, tolerance: float) -> Galerkin:
     for degree in DEGREES:
         fit = _fit(kernel, degree)
         if fit.misfit**2 > tolerance * fit.norm**2:
-            shortfall = (fit.misfit / fit.norm) ** 2
+            yield None
             continue
         size = max(size, *fit.coefficients.shape[1:])
         below, above = triangle_integrals(fit.coefficients, size + size // 16 + 2)
@@ -74,20 +80,12 @@ def galerkin(kernel: Kernel, terms: int, tolerance: float) -> Galerkin:
             aliased = unresolved / np.sqrt(degree)
             unresolved = min(unresolved, 2 * change + aliased + unresolved**2 / leading[-1])
         accuracy = abs(truncation) + unresolved + NOISE * fit.norm
-        if accuracy <= tolerance * values[0]:
-            outside = fit.norm**2 - np.square(values).sum()
-            outside = np.sqrt(outside) if outside > NOISE * fit.norm**2 else 0.0
-            return Galerkin(fit.scale, matrix, values, outside, accuracy)
-        shortfall = accuracy / values[0]
+        outside = fit.norm**2 - np.square(values).sum()
+        outside = np.sqrt(outside) if outside > NOISE * fit.norm**2 else 0.0
+        yield Galerkin(fit.scale, matrix, values, outside, accuracy)
         previous = leading * fit.scale
         if truncation > unresolved:
             size = min(size * 3 // 2, MAX_SIZE)
-    raise InputError(
-        f"the kernel cannot be resolved to tolerance={tolerance:g}: at degree {DEGREES[-1]} the "
-        f"singular values are uncertain by {shortfall:.0e} of the largest, or more. A jump, a kink "
-        "or a narrow peak off the diagonal does this, as does a singularity. Pass a larger "
-        "tolerance, or pass the kernel's values at the midpoints of an n x n grid, divided by n"
-    )
 
 
 def _singular_values(matrix: Array, symmetric: bool) -> Array:
@@ -116,26 +114,3 @@ def _fit(kernel: Kernel, degree: int) -> _Fit:
     whole = norm(values)
     values -= polynomials[:, :rows] @ coefficients @ polynomials[:, :columns].T
     return _Fit(scale, coefficients, whole, norm(values))
-
-
-def sample(kernel: Kernel, x: Array, y: Array) -> Array:
-    try:
-        with np.errstate(all="ignore"):  # np.where evaluates the branch that it discards
-            result = kernel(x, y)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"the kernel must take two arrays x and y, and leave them unchanged, but: {error}"
-        ) from error
-    values = real_array(result, "the kernel's value")
-    if values.shape not in (x.shape, ()):
-        raise InputError(
-            f"the kernel must give one value for each point: for x and y of shape {x.shape} it "
-            f"returned shape {values.shape}"
-        )
-    values = np.broadcast_to(values, x.shape)
-    if not np.isfinite(values).all():
-        at = tuple(np.argwhere(~np.isfinite(values))[0])
-        raise InputError(
-            f"the kernel must be finite, but is {values[at]} at x = {x[at]:.6g}, y = {y[at]:.6g}"
-        )
-    return values

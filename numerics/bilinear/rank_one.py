@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, InputError, finite_array
+from numerics.bilinear.krylov import leading_terms
 from numerics.bilinear.rivals import single_matrix
 from numerics.greedy.oracle import Pursuit, pursue
 
@@ -49,11 +50,14 @@ def _best_product(f: Array) -> tuple[Array, Array]:
     """Unit u and v that maximise u.T f v, for f != 0.
 
     Squaring doubles the power each time. Plain iteration would stall on close singular values.
+    On a large matrix, Lanczos's best combination of the iterates costs less.
     """
     if f.shape[0] < f.shape[1]:
         v, u = _best_product(f.T)
         return u, v
     f = f / np.abs(f).max()
+    if found := leading_terms(f, 1, share=0.7):
+        return found[0][:, 0], found[2][:, 0]
     power = f.T @ f
     power /= np.trace(power)
     for _ in range(SQUARINGS):

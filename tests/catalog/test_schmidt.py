@@ -45,8 +45,6 @@ def test_a_matrix_past_the_limit_is_refused():
 def test_an_expansion_of_the_centred_matrix_is_caught(name, monkeypatch):
     right = bilinear.schmidt
     monkeypatch.setattr(bilinear, "schmidt", lambda f, m: right(f - f.mean() / 100, m))
-    observed.expand.cache_clear()
-    try:
-        assert check(f"schmidt.{name}", effort="quick", jobs=1).verdict == "refuted"
-    finally:
-        observed.expand.cache_clear()
+    for cached in ("expand", "partial_sums"):
+        monkeypatch.setattr(observed, cached, getattr(observed, cached).__wrapped__)
+    assert check(f"schmidt.{name}", effort="quick", jobs=1).verdict == "refuted"

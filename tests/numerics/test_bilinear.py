@@ -3,7 +3,9 @@ import math
 import mpmath
 import numpy as np
 import pytest
+from scipy.linalg import toeplitz
 from scipy.optimize import brentq
+from scipy.special import xlogy
 
 from numerics import InputError, bilinear, samples, schmidt
 from numerics.bilinear.legendre import basis, gauss, triangle_integrals
@@ -78,7 +80,7 @@ def test_a_rough_kernel_meets_a_loose_tolerance_and_says_how_well(name):
     "kernel",
     [
         lambda x, y: x + y < 1,
-        lambda x, y: np.log(np.abs(x - y)),
+        lambda x, y: 1 / (x + y),
         lambda x, y: np.cos(3000 * x) * np.cos(3000 * y),
         lambda x, y: 1 + np.exp(-((x - 0.3) ** 2 + (y - 0.6) ** 2) / 2e-6) * 1e3,
     ],
@@ -105,6 +107,39 @@ def test_a_faint_kink_off_the_diagonal_is_accounted_for_or_refused(power, size, 
         assert "cannot be resolved" in str(error)
     else:
         assert abs(found.singular_values[0] - exact) <= found.accuracy <= tolerance * exact
+
+
+def test_a_root_on_the_diagonal_against_an_extrapolated_step_function():
+    def steps(n):  # the cell averages of |x - y|^(1/2), from its second antiderivative
+        cells = np.diff(np.abs(np.arange(-1, n + 1) / n) ** 2.5 / 3.75, 2) * n
+        return np.linalg.svd(toeplitz(cells), compute_uv=False, hermitian=True)[:4]
+
+    found = schmidt(lambda x, y: np.sqrt(np.abs(x - y)), 4)
+    np.testing.assert_allclose(found.singular_values, (4 * steps(800) - steps(400)) / 3, atol=2e-9)
+    assert found.errors[0] == pytest.approx(3**-0.5, rel=1e-12)
+
+
+def test_the_logarithmic_kernel_has_its_norm_and_its_cell_averages():
+    n = 800
+    d = np.abs(np.arange(-1, n + 1) / n)
+    cells = np.diff(xlogy(d**2, d) / 2 - 0.75 * d**2, 2) * n
+    below = np.linalg.svd(toeplitz(cells), compute_uv=False, hermitian=True)[:3]
+    found = schmidt(lambda x, y: np.log(np.abs(x - y)), 3)
+    assert (below < found.singular_values).all()
+    np.testing.assert_allclose(found.singular_values, below, atol=3e-6)
+    assert found.errors[0] == pytest.approx(np.sqrt(3.5), rel=1e-10)
+
+
+def test_singular_edges_of_a_kernel_that_is_not_symmetric():
+    found = schmidt(lambda x, y: x**0.75 * (1 - y) ** 1.5, 2)
+    assert np.abs(found.singular_values - [0.1**0.5, 0]).max() <= found.accuracy <= 1e-10
+
+
+def test_a_fast_wave_on_a_singular_kernel_is_not_overlooked():
+    def kernel(x, y):
+        return np.abs(x - y) ** 1.5 + np.cos(70 * np.pi * x) * np.cos(70 * np.pi * y)
+
+    assert schmidt(kernel, 1, tolerance=1e-6).singular_values[0] == pytest.approx(0.5, abs=1e-4)
 
 
 def test_triangle_integrals_against_plain_quadrature():
@@ -174,6 +209,40 @@ def test_pure_greedy_leaves_the_planted_tail(values, scale):
     found = bilinear.rank_one_greedy(scale * planted(values, 6, 9), 5)
     tails = [np.linalg.norm(values[m:]) for m in range(6)]
     np.testing.assert_allclose(found.residual_norms / scale, tails, atol=1e-13)
+
+
+SPECTRA = {
+    "geometric": 0.7 ** np.arange(60),
+    "tied pairs": 0.5 ** (np.arange(60) // 2),
+    "a value six times": np.r_[[2.0] * 6, 0.5 ** np.arange(54)],
+    "a tight cluster": np.r_[2 - 1e-9 * np.arange(7), 0.5 ** np.arange(53)],
+    "rank 3": np.r_[3.0, 2, 1, np.zeros(57)],
+    "flat": np.linspace(1, 0.9, 60),
+}
+
+
+@pytest.mark.parametrize("terms", [1, 3, 8])
+@pytest.mark.parametrize("name", SPECTRA)
+def test_a_few_terms_of_a_large_matrix_are_the_planted_ones(name, terms):
+    s = SPECTRA[name]
+    matrix = planted(s, 400, 450)
+    found = schmidt(1e-200 * matrix, terms)
+    values, errors = found.singular_values * 1e200, found.errors * 1e200
+    np.testing.assert_allclose(values, s[:terms], atol=2e-14, rtol=0)
+    tails = [np.linalg.norm(s[m:]) for m in range(terms + 1)]
+    np.testing.assert_allclose(errors, tails, atol=5e-14, rtol=0)
+    np.testing.assert_allclose(matrix @ found.right, found.left * values, atol=1e-14)
+    np.testing.assert_allclose(matrix.T @ found.left, found.right * values, atol=1e-14)
+    np.testing.assert_allclose(found.left.T @ found.left, np.eye(terms), atol=1e-14)
+    greedy = bilinear.rank_one_greedy(matrix, min(terms, 3)).residual_norms
+    np.testing.assert_allclose(greedy, tails[:4], atol=5e-14, rtol=0)
+
+
+@pytest.mark.parametrize("diagonal", [[0], [3, 2, 1], [1, 1e-20, 1e-40]])
+def test_a_large_matrix_that_is_empty_or_graded_keeps_its_digits(diagonal):
+    s = np.pad(diagonal, (0, 400 - len(diagonal)))
+    found = schmidt(np.diag(s), 3)
+    np.testing.assert_allclose(found.singular_values, s[:3], rtol=1e-14)
 
 
 def test_rivals_use_no_svd_and_come_close(monkeypatch):

@@ -11,7 +11,7 @@ from theorems import ByEffort, Figure, Series, claim, exhibit
 
 if TYPE_CHECKING:
     from numerics.arrays import Array
-    from numerics.bilinear.galerkin import Kernel
+    from numerics.bilinear.kernels import Kernel
 
 KERNELS: dict[str, Kernel] = {
     "`min(x, y)`": np.minimum,

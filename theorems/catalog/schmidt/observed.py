@@ -41,10 +41,11 @@ def expand(data: Table) -> tuple[Array, Expansion, range]:
             f"{data.name} is {f.shape[0]} x {f.shape[1]}, and rows * columns * the smaller of "
             f"the two may be at most {MAX_WORK:.0e}"
         )
-    terms = min(TERMS, *f.shape)
-    return f, bilinear.schmidt(f, terms + 1), range(terms + 1)
+    # All the terms, so that a tail is a sum over singular values and not a measured residual.
+    return f, bilinear.schmidt(f, min(f.shape) + 1), range(min(TERMS, *f.shape) + 1)
 
 
+@lru_cache(maxsize=2)
 def partial_sums(data: Table) -> dict[str, Any]:
     f, expansion, counts = expand(data)
     sums = [partial_sum(f, expansion, m) for m in counts]
@@ -103,7 +104,8 @@ def data_orthonormal(data: Table) -> Bracket:
 @exhibit(data=DATA)
 def singular_values(data: Table) -> list[Figure | Listing]:
     f, expansion, counts = expand(data)
-    m, s, errors = counts[1:], expansion.singular_values[:-1], expansion.errors[1:-1]
+    m = counts[1:]
+    s, errors = expansion.singular_values[: len(m)], expansion.errors[m]
     cross = [bilinear.cross_approximation(f, terms).error for terms in m]
     shares = errors / (expansion.errors[0] or 1)
     listing = Listing(
