@@ -83,9 +83,10 @@ def _log_bayes_risk(m: int, eta: Array, r: float) -> Array:
     j = _levels(m, r)[:, None]
     cells, tallest, radius = 2**j, 2 ** (-j * r) / 4, eta[..., None, None]
     # With k wrong signs, bumps of height eta sqrt(cells / k) make an error of eta.
-    wrong = np.ceil(cells * np.maximum(WRONG_SHARES, (radius / tallest) ** 2))
+    share = (radius / np.maximum(tallest, radius / 2)) ** 2  # past 1 there are too few cells
+    wrong = np.ceil(cells * np.maximum(WRONG_SHARES, share))
     height = radius * np.sqrt(cells / wrong)
-    chance = np.where(wrong <= cells, hypercube_failure(m, cells, height, wrong), 0)
+    chance = hypercube_failure(m, cells, height, wrong)
     with np.errstate(divide="ignore"):
         cube = np.log(chance.max(axis=(-2, -1)))
     return np.asarray(np.maximum(cube, log_two_point_failure(m, eta)))

@@ -27,19 +27,20 @@ def net_errors(rng: np.random.Generator, m: int, r: float, draws: int) -> Array:
     return np.concatenate([sample.error(net_fit(sample, r, level)) for sample in samples])
 
 
-def lipschitz_error(rng: np.random.Generator, m: int) -> float:
-    """W is the functions on [0, 1] with slope and size at most 1/4, and the target is 0."""
-    return _lipschitz_fit(rng.random(m), rng.choice([-1.0, 1.0], m))[1]
+def lipschitz_error(rng: np.random.Generator, m: int, *, lipschitz: float = LIPSCHITZ) -> float:
+    """W is the Lipschitz functions on [0, 1] that are at most 1/4 in size, and the target is 0."""
+    return _lipschitz_fit(rng.random(m), rng.choice([-1.0, 1.0], m), lipschitz)[1]
 
 
 def spiked_error(rng: np.random.Generator, m: int) -> float:
-    """The same, after adding to W the functions h_k (1 + s), k >= 1, h_k = 1/(8 sqrt(log2(k + 1))).
+    """The same at slope 1/4, after adding to W the functions h_k (1 + s) for k >= 1.
 
-    Here s is the maximum of k tents of height 1 and half-width 2^(-64-k), placed anywhere. The
-    best places are the points with y = 1, and the L_2 norm of h_k (1 + s) is h_k to 18 digits.
+    Here h_k = 1/(8 sqrt(log2(k + 1))), and s is the maximum of k tents of height 1 and half-width
+    2^(-64-k), placed anywhere. The best places are the points with y = 1, and the L_2 norm of
+    h_k (1 + s) is h_k to 18 digits.
     """
     x, y = rng.random(m), rng.choice([-1.0, 1.0], m)
-    gain, error = _lipschitz_fit(x, y)
+    gain, error = _lipschitz_fit(x, y, LIPSCHITZ)
     k = np.arange(1, m + 1)
     h = 1 / (8 * np.sqrt(np.log2(k + 1)))
     gains = h * (2 * y.mean() - h) + np.minimum(k, (y > 0).sum()) / m * h * (2 - 3 * h)
@@ -70,10 +71,10 @@ def _batches(draws: int, entries: int) -> list[int]:
     return [min(most, draws - done) for done in range(0, draws, most)]
 
 
-def _lipschitz_fit(x: Array, y: Array) -> tuple[float, float]:
+def _lipschitz_fit(x: Array, y: Array, lipschitz: float) -> tuple[float, float]:
     """How far the fit's empirical error lies below that of 0, and its interpolant's L_2 norm."""
     x = np.sort(x)  # y does not depend on x, so it needs no reordering
-    f = lipschitz_least_squares(x, y, lipschitz=LIPSCHITZ, bound=BOUND).fitted
+    f = lipschitz_least_squares(x, y, lipschitz=lipschitz, bound=BOUND).fitted
     left, right = np.append(f[0], f), np.append(f, f[-1])
     square = np.diff(x, prepend=0, append=1) @ (left**2 + left * right + right**2) / 3
     return float(f @ (2 * y - f) / len(y)), float(np.sqrt(square))

@@ -5,6 +5,7 @@ from scipy import fft, special
 
 from numerics.arrays import InputError
 
+from .inputs import within
 from .lower import log_two_point_failure
 
 
@@ -16,6 +17,7 @@ def vertex_failure(m: int, cells: int, height: float) -> float:
     """
     if not 1 <= m <= 10**6:
         raise InputError(f"m must be from 1 to 1,000,000, got {m}")
+    within(cells, "cells", 1)
     counts = np.arange(fft.next_fast_len(2 * m + 64))
     poisson = np.exp(counts * np.log(m / cells) - m / cells - special.gammaln(counts + 1))
     right = np.append(0.5, -np.expm1(log_two_point_failure(counts[1:], height)))
@@ -31,6 +33,9 @@ def constant_net_failure(m: int, eta: float, target: float, points: int) -> floa
     The net is the midpoints of `points` equal parts. The fit is the one nearest to the mean of y,
     so it fails when a binomial count reaches the border of the last good part.
     """
+    within(m, "m", 1)
+    within(points, "points", 1, 10**8)
+    within(target, "target", -1, 1)
     borders = np.linspace(-0.25, 0.25, points + 1)
     good = np.flatnonzero(np.abs((borders[1:] + borders[:-1]) / 2 - target) < eta)
     if len(good) == 0:

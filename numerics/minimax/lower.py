@@ -9,6 +9,8 @@ from scipy import special
 
 from numerics.arrays import Array
 
+from .inputs import within
+
 
 def log_two_point_failure(m: ArrayLike, eta: ArrayLike) -> Array:
     """The log of the least error in telling the constant eta from -eta, for 0 <= eta < 1.
@@ -17,8 +19,8 @@ def log_two_point_failure(m: ArrayLike, eta: ArrayLike) -> Array:
     binomial tail. That is also a tail of Student's law, so where it underflows, the smaller
     Gaussian tail stands in for it.
     """
-    eta = np.asarray(eta, dtype=float)
-    k = (np.asarray(m) + 1) // 2  # an even vote is no better than the odd one before it
+    eta = within(eta, "eta", 0, 1)
+    k = (within(m, "m", 1) + 1) // 2  # an even vote is no better than the odd one before it
     exact = special.betainc(k, k, (1 - eta) / 2)
     gaussian = special.log_ndtr(-eta * np.sqrt(2 * k / (1 - eta**2)))
     return np.asarray(np.where(exact > 1e-290, np.log(np.maximum(exact, 1e-290)), gaussian))
@@ -35,8 +37,8 @@ def hypercube_failure(m: int, cells: ArrayLike, height: ArrayLike, wrong: ArrayL
     is (a/2) * the integral from t up of exp(-s) I_0(s sqrt(1 - a^2)) ds, where a is the height,
     and that is at least erfc(sqrt(t (1 - sqrt(1 - a^2)))) / 2.
     """
-    n, a, k = (np.asarray(value, dtype=float) for value in (cells, height, wrong))
-    points = m + 4 * np.sqrt(m)
+    n, a, k = within(cells, "cells", 1), within(height, "height", 0, 1), within(wrong, "wrong", 1)
+    points = m + 4 * np.sqrt(within(m, "m", 1))
     error = special.erfc(a * np.sqrt(points / n / (1 + np.sqrt(1 - a**2)))) / 2
     too_few = special.gammaincc(m, points)
-    return np.asarray(np.maximum(special.betainc(k, n - k + 1, error) - too_few, 0))
+    return np.where(k > n, 0, np.maximum(special.betainc(k, n - k + 1, error) - too_few, 0))

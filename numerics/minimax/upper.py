@@ -11,6 +11,8 @@ from scipy import special
 
 from numerics.arrays import Array
 
+from .inputs import within
+
 TILTS = np.linspace(0.02, 0.8, 40)
 # Crowded towards 1, since a large count is close to its mean.
 STEPS = np.append(1 - np.geomspace(0.98, 0.002, 39), 1)
@@ -25,8 +27,8 @@ def histogram_chernoff(m: int, cells: ArrayLike) -> tuple[Array, Array]:
     expectation of the product over the cells is at most (E phi(N))^n. E phi(N) is summed by parts
     on a grid, against Chernoff's bound for the lower tail of N.
     """
-    n = np.asarray(cells, dtype=float)[..., None]
-    mean, tilt = (m / n)[..., None], TILTS[:, None]  # s = tilt * mean / 2
+    n = within(cells, "cells", 1)[..., None]
+    mean, tilt = (within(m, "m", 1) / n)[..., None], TILTS[:, None]  # s = tilt * mean / 2
     share = tilt + (1 - tilt) * STEPS  # the grid of N / mean
     log_cap = tilt * mean / 8
     log_phi = np.minimum(-np.log1p(-tilt / share) / 2, log_cap)

@@ -2,9 +2,11 @@ from .constructions import sawtooth_network as sawtooth_network
 from .constructions import shallow_square_network as shallow_square_network
 from .constructions import square_error as square_error
 from .constructions import square_network as square_network
+from .constructions import zigzag_network as zigzag_network
 from .network import Network as Network
 from .network import random_network as random_network
 from .pieces import breakpoints as breakpoints
+from .pieces import piece_count as piece_count
 from .pursuit import RidgeSum as RidgeSum
 from .pursuit import cross_validate as cross_validate
 from .pursuit import projection_pursuit as projection_pursuit

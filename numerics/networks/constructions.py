@@ -38,6 +38,23 @@ def sawtooth_network(width: int, depth: int) -> Network:
     return Network(matrices, (-np.arange(width) / width,) * depth, fold)
 
 
+def zigzag_network(width: int, depth: int) -> Network:
+    """(width + 1)^depth pieces on [0, 1], which is the most possible. It needs three units.
+
+    Each layer folds [0, 1] onto itself width + 1 times. The third unit faces left, which gives the
+    first piece its slope; that piece is half as long as the others.
+    """
+    _require_positive(depth=depth)
+    if width < 3:
+        raise InputError(f"width must be at least 3, got {width}")
+    knots = (2 * np.arange(width) + 1) / (2 * width + 1)
+    slopes = (2 * width + 1) / 2 * np.append(2, -((-1.0) ** np.arange(width)))
+    fold, facing = np.diff(slopes), np.where(np.arange(width) == 2, -1.0, 1.0)
+    offset = -fold[2] * knots[2]  # so that the fold starts at 0
+    matrices = (facing[:, None], *[np.outer(facing, fold)] * (depth - 1))
+    return Network(matrices, (-facing * knots, *[facing * (offset - knots)] * (depth - 1)), fold)
+
+
 def square_error(network: Network) -> float:
     """The supremum of |network(x) - x^2| over [0, 1].
 

@@ -40,3 +40,18 @@ def breakpoints(network: Network, start: ArrayLike, end: ArrayLike) -> Array:
         t, order = np.unique(times, return_index=True)
         y = np.maximum(np.concatenate([z, crossings])[order], 0)
     return t
+
+
+def piece_count(network: Network, start: ArrayLike, end: ArrayLike) -> int:
+    """The number of linear pieces on the segment. A switch that leaves the slope alone adds none.
+
+    Slopes come from the chain rule, since differences would be noise on a short piece.
+    """
+    t = breakpoints(network, start, end)
+    slope = np.atleast_1d(np.subtract(end, start, dtype=float))
+    y, size = np.add(start, np.outer((t[:-1] + t[1:]) / 2, slope)), np.abs(slope)
+    for k, A in enumerate(network.matrices):
+        y = network.layer(k, y)
+        slope, size = (y > 0) * (slope @ A.T), (y > 0) * (size @ np.abs(A).T)
+    slope, size = slope @ network.output, size @ np.abs(network.output)
+    return 1 + int((np.abs(np.diff(slope)) > ROUNDING * (size[:-1] + size[1:])).sum())

@@ -38,7 +38,8 @@ class RidgeSum:
     def terms(self, x: ArrayLike) -> Array:
         """The values r_j(w_j . x): a row for each j, a column for each row of x."""
         white = (checked_points(x, len(self.centre)) - self.centre) @ self.whitening
-        return np.array([ridge(white) for ridge in self.ridges]).reshape(-1, len(white))
+        values = np.array([ridge(white) for ridge in self.ridges])
+        return values.reshape(len(self.ridges), len(white))
 
     def __call__(self, x: ArrayLike) -> Array:
         return np.asarray(self.terms(x).sum(axis=0))

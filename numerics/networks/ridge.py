@@ -27,8 +27,10 @@ class Ridge:
         basis, slopes = _basis(inside, self.degree, self.knots)
         return basis @ self.coefficients + (z - inside) * (slopes @ self.coefficients)
 
-    def times(self, factor: float) -> "Ridge":
-        return replace(self, coefficients=self.coefficients * factor)
+    def times(self, factor: float, *, plus: float = 0) -> "Ridge":
+        coefficients = self.coefficients * factor
+        coefficients[0] += plus
+        return replace(self, coefficients=coefficients)
 
 
 def best_ridge(
@@ -46,18 +48,19 @@ def best_ridge(
     and beyond that a cubic spline with knots at quantiles. Given a `start`, the search descends
     from it alone, and ends no worse.
     """
-    scale = np.abs(y).max()
-    problem = _Problem(x, y / scale, np.sqrt(mass), freedom)
+    mean = mass @ y  # an offset would drown the gains that steer the search
+    scale = np.abs(y - mean).max() or 1.0
+    problem = _Problem(x, (y - mean) / scale, np.sqrt(mass), freedom)
     if start is not None:
-        return problem.descend(start)[1].times(scale)
+        return problem.descend(start)[1].times(scale, plus=mean)
     # The best directions for a line and, for Gaussian x, for a parabola; then the axes, and chance.
-    centred = mass * (problem.y - mass @ problem.y)
+    centred = mass * problem.y
     curved = np.linalg.eigh((x.T * centred) @ x).eigenvectors.T
     random = rng.standard_normal((CANDIDATES, x.shape[1]))
     candidates = np.vstack([centred @ x, curved, np.eye(x.shape[1]), random])
     screened = sorted((problem.fit(w) for w in candidates if w @ w > 0), key=lambda fit: fit[0])
     polished = (problem.descend(ridge) for _, ridge in screened[:POLISHED])
-    return min(polished, key=lambda fit: fit[0])[1].times(scale)
+    return min(polished, key=lambda fit: fit[0])[1].times(scale, plus=mean)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from numerics.arrays import Array, InputError, finite_array
 
 from .samples import Fit
 
+SMALLEST = 1e-100  # of the singular values, beside the largest, so that their powers stay in range
+
 
 @dataclass(frozen=True)
 class EllipsoidFit(Fit):
@@ -37,17 +39,23 @@ def ellipsoid_least_squares(A: ArrayLike, y: ArrayLike, *, semi_axes: ArrayLike)
     if (s < 0).any():
         raise InputError(f"semi_axes must be at least 0, got {s.min()}")
 
-    scaled = A * s
+    scaled, peak = A * s, np.abs(y).max(axis=-1)[..., None, None]
     sizes = np.abs(scaled).max(axis=-2, keepdims=True)
     unit = sizes.max(axis=-1, keepdims=True)
     unit[unit == 0] = 1
+    if (lost := (sizes < SMALLEST * unit) & (sizes > 1e-16 * peak) & (peak > 0)).any():
+        raise InputError(
+            f"the columns of A * semi_axes must be within a factor of {1 / SMALLEST:g} of each "
+            f"other, but one has the size {sizes.max():g}, and "
+            f"column {np.argwhere(lost)[0, -1] + 1} is far smaller"
+        )
     # With its largest columns first, the SVD keeps the small singular values of a graded matrix.
     order = np.argsort(-sizes, axis=-1, kind="stable")
     U, sigma, Vt = np.linalg.svd(np.take_along_axis(scaled / unit, order, -1), full_matrices=False)
     Vt = np.take_along_axis(Vt, order.argsort(axis=-1), -1)
     # A singular value is noise when it is small beside the columns that its own vector combines.
     noise = np.finfo(float).eps * max(m, p) * (np.abs(Vt) * sizes / unit).sum(axis=-1)
-    kept = sigma > np.maximum(noise, 1e-100)
+    kept = sigma > np.maximum(noise, SMALLEST)
     pull = np.where(kept, sigma, 0) * (y[..., None, :] / unit @ U)[..., 0, :]
     squares = np.where(kept, sigma**2, 1)
     multiplier = _multiplier(pull, squares)

@@ -177,3 +177,18 @@ def test_spikes_win_with_a_tent_on_every_positive_point():
 def test_bad_input_is_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         minimax.log_accuracy_confidence(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("log_two_point_failure", (10, 1.5), "eta must lie in"),
+        ("hypercube_failure", (10, 4, 2, 1), "height must lie in"),
+        ("vertex_failure", (10, 0, 0.1), "cells must lie in"),
+        ("histogram_chernoff", (10, 0), "cells must lie in"),
+        ("constant_net_failure", (10, 0.1, 2, 10), "target must lie in"),
+    ],
+)
+def test_a_bound_refuses_arguments_outside_its_range(name, arguments, message):
+    with pytest.raises(InputError, match=message):
+        getattr(minimax, name)(*arguments)

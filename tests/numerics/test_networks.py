@@ -154,3 +154,17 @@ def test_worst_recovery_error_against_linear_programmes(seed):
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize(("width", "depth"), [(3, 1), (3, 4), (4, 3), (7, 2)])
+def test_the_zigzag_has_as_many_pieces_as_a_grid_sees_turns(width, depth):
+    network = networks.zigzag_network(width, depth)
+    rising = np.diff(network(np.linspace(0, 1, 20_012))) > 0
+    turns = np.count_nonzero(rising[1:] != rising[:-1])
+    assert networks.piece_count(network, 0, 1) == turns + 1 == (width + 1) ** depth
+
+
+def test_a_switch_that_leaves_the_slope_alone_makes_no_piece():
+    identity = networks.Network((np.array([[1.0], [-1.0]]),), (np.zeros(2),), np.array([1.0, -1.0]))
+    assert len(networks.breakpoints(identity, -1, 2)) == 3
+    assert networks.piece_count(identity, -1, 2) == 1

@@ -98,3 +98,11 @@ def test_rock(reference):
 def test_bad_input(options, message):
     with pytest.raises(InputError, match=message):
         projection_pursuit(np.eye(3), [1, 2, 3], 1, **options)
+
+
+def test_an_offset_in_the_response_does_not_blunt_the_search():
+    x = np.random.default_rng(0).uniform(-1, 1, (200, 5))
+    w = np.array([1, -2, 2, 0, 4]) / 5
+    fit = projection_pursuit(x, 1e8 + (x @ w) ** 3, 1, freedom=3)
+    np.testing.assert_allclose(np.abs(fit.directions[0]), np.abs(w), atol=1e-6)
+    assert fit(x[:0]).shape == (0,)

@@ -176,3 +176,10 @@ def test_a_vanishing_ellipsoid_gives_its_nearest_point(size):
 def test_ellipsoid_refuses_mismatched_shapes():
     with pytest.raises(InputError, match=r"A has shape \(3, 2\), y \(3,\) and semi_axes \(3,\)"):
         ellipsoid_least_squares(np.ones((3, 2)), np.ones(3), semi_axes=np.ones(3))
+
+
+def test_semi_axes_too_far_apart_are_refused_only_where_the_small_one_matters():
+    with pytest.raises(InputError, match="column 2 is far smaller"):
+        ellipsoid_least_squares(np.eye(2), [3, 4], semi_axes=[1e300, 1])
+    fit = ellipsoid_least_squares(np.eye(2), [3, 4], semi_axes=[1, 1e-300])
+    np.testing.assert_allclose(fit.coefficients, [1, 0], atol=1e-15)

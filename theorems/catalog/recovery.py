@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from numerics.arrays import Array
 
 DESIGNS = ["midpoints", "random"]
+LONGEST_GAP = steps.Cite(
+    "E(G) == sum(1/k, k, 1, m + 1)/(m + 1)",
+    "the gaps are independent exponentials over their sum, and the largest of those has a harmonic "
+    "number as its mean",
+)
 
 
 def points(rng: np.random.Generator, design: str, m: int, *batch: int) -> Array:
@@ -105,21 +110,35 @@ def floor(rng: np.random.Generator, m: int, L: float, jitter: float) -> float:
     },
     derivation=[
         steps.Cite("h <= G", "G is the longest of the m + 1 gaps, the two at the ends included"),
-        steps.Cite(
-            "E(G) == sum(1/k, k, 1, m + 1)/(m + 1)",
-            "the gaps are independent exponentials over their sum, and the largest of those has "
-            "a harmonic number as its mean",
-        ),
+        LONGEST_GAP,
         steps.Follows("E(h) <= sum(1/k, k, 1, m + 1)/(m + 1)"),
     ],
     work=0.1,
     plot="m",
 )
 def random_points(rng: np.random.Generator, m: int, size: int) -> Array:
-    """Random points cost a logarithm.
+    """Random points cost at most a logarithm.
 
     The worst error over the class is `L*h`, and `h` is the fill distance of `m` uniform points.
     """
+    return networks.fill_distance(rng.random((size, m)))
+
+
+@claim(
+    "E(h) >= sum(1/k, k, 1, m + 1)/(2*(m + 1))",
+    m=range(1, 401),
+    within=(0, 1),
+    near_misses={"the whole gap": "sum(1/k, k, 1, m + 1)/(m + 1)"},
+    derivation=[
+        steps.Cite("2*h >= G", "the middle of the longest gap is `G/2` from every point"),
+        LONGEST_GAP,
+        steps.Follows("E(h) >= sum(1/k, k, 1, m + 1)/(2*(m + 1))"),
+    ],
+    work=0.1,
+    plot="m",
+)
+def random_floor(rng: np.random.Generator, m: int, size: int) -> Array:
+    """They do cost that logarithm, whatever the method."""
     return networks.fill_distance(rng.random((size, m)))
 
 
@@ -258,7 +277,7 @@ THEOREM = Theorem(
         "The opening problem of V. Temlyakov, “Some mathematical problems related to artificial "
         "intelligence” (2024), which gives no bounds. These are standard, and derived here."
     ),
-    claims=[exact, floor, random_points, misfit, noisy],
+    claims=[exact, floor, random_points, random_floor, misfit, noisy],
     remarks=["The rate for a Lipschitz class under noise is the subject of the DKPT theorem."],
     exhibits=[noisy_fit],
 )

@@ -18,11 +18,15 @@ RADIUS = 20  # of the domain; on a small one, sigmoids with unit weights are nea
 
 @claim(
     "error <= B/sqrt(m + 1)",
-    units=[4, 16, 48, 64, 96],
+    units=[1, 2, 4, 16, 48, 64, 96],
     activation=["relu", "sigmoid"],
     domain=["axes", "sphere"],
     along="m",
-    near_misses={"a faster rate": "B/(m + 1)^(3/4)", "a smaller constant": "0.45*B/sqrt(m + 1)"},
+    near_misses={
+        "a faster rate": "B/(m + 1)^(3/4)",
+        "a smaller constant": "0.99*B/sqrt(m + 1)",
+        "less than half, for large m": "B/sqrt(5*m + 1)",
+    },
     derivation=[
         steps.Cite(
             "B > 0 and error^2 == B^2*a[m]",
@@ -221,7 +225,7 @@ THEOREM = Theorem(
         r"$\sigma(\omega \cdot x + b)$. If the atoms have norm at most 1 and $f/B$ lies in their "
         r"closed symmetric convex hull, the orthogonal greedy algorithm leaves a residual with "
         r"$$\| f_m \| \le B (m + 1)^{-1/2}.$$ For ReLU atoms on a ball in dimension $d$, the error "
-        r"is of order $m^{-1/2 - 3/(2d)}$."
+        r"is at most $C m^{-1/2 - 3/(2d)}$, where $C$ depends on $B$ and $d$."
     ),
     hypotheses=[
         r"$\|\omega\|_2 = 1$, and the biases are bounded. The experiments use finitely many of "

@@ -10,7 +10,8 @@ THEOREM = Theorem(
     statement=(
         r"Put $y^0 = x$ and $y^k = h(A_k y^{k-1} + b^k)$ in $\mathbb{R}^s$, with "
         r"$h(t) = \max(t, 0)$. The network $g_n(x) = \langle c, y^n \rangle$ is piecewise linear, "
-        r"with at most $(s + 1)^n$ pieces along a line. At width 3 it can have "
+        r"with at most $(s + 1)^n$ pieces along a line, and from width 3 on it can have that "
+        r"many. At width 3 it can also have "
         r"$$\max_{0 \le x \le 1} |g_n(x) - x^2| = 4^{-n-1},$$ where one layer of width $s$ reaches "
         "only the order $s^{-2}$. The training loss is not convex."
     ),

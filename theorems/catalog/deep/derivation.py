@@ -13,7 +13,10 @@ PARAMETERS = [
 ]
 
 PIECES = [
-    steps.Cite("p[0] == 1 and count == p[n]", "`p[k]` is the number of pieces after k layers"),
+    steps.Cite(
+        "p[0] == 1 and count <= p[n]",
+        "the switches of the first k layers cut the line into `p[k]` pieces",
+    ),
     steps.Cite(
         "p[k+1] <= (s + 1)*p[k]",
         "on a piece, each of the s new units has an affine input, so it switches at most once",

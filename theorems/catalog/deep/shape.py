@@ -75,6 +75,7 @@ def piecewise_linear(
         "a piece for each unit": "s*n + 1",
         "no 1": "s^n",
         "depth as a square": "(s + 1)*n^2",
+        "the 1 in the first layer only": "(s + 1)*s^(n - 1) + 2*s*n",
     },
     derivation=PIECES,
     work=0.2,
@@ -83,10 +84,11 @@ def piecewise_linear(
 def pieces(rng: np.random.Generator, s: int, n: int, shake: float) -> int:
     """The number of pieces along a line can grow exponentially with the depth, and no faster.
 
-    The networks are shaken copies of one whose every layer folds the interval `s` times.
+    The networks are shaken copies of one whose every layer folds the interval `s + 1` times, which
+    attains the bound. That takes three units; narrower layers fold it `s` times.
     """
-    network = shaken(rng, networks.sawtooth_network(s, n), shake)
-    return len(networks.breakpoints(network, -10, 10)) - 1
+    folding = networks.zigzag_network if s >= 3 else networks.sawtooth_network
+    return networks.piece_count(shaken(rng, folding(s, n), shake), -10, 10)
 
 
 @claim(

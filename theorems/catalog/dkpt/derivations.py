@@ -16,7 +16,8 @@ def chernoff(log_failure: str, eta: str) -> list[steps.Step]:
         CELLS,
         steps.Cite(
             "0 <= bias <= u",
-            "a member is within `(2*n)^(-r)/4` of its cell means, and `(m*u^2)^(-r)/4 = u`",
+            "the `L_2` distance from a member to its cell means is at most `(2*n)^(-r)/4`, and "
+            "`(m*u^2)^(-r)/4 = u`",
             name="bias",
         ),
         steps.Follows(
@@ -24,9 +25,10 @@ def chernoff(log_failure: str, eta: str) -> list[steps.Step]:
         ),
         steps.Cite(
             "0 < moment <= sqrt(2) + exp(m/n/32 - (1 - log(2))*m/n/2)",
-            "this is `E(exp(m*Z^2/(8*n)))`, for a cell's error `Z`. A cell with half its "
-            "mean count gives `sqrt(2)`, by Hoeffding's lemma. Fewer points are rare, by "
-            "Chernoff's bound, and then `|Z| <= 1/2`",
+            "let `Z` be a cell's error. Given the cell's count, `E(exp(m*Z^2/(8*n)))` is at most "
+            "`sqrt(2)` from half the mean count up, by Hoeffding's lemma, and else at most "
+            "`exp(m/(32*n))`, since `|Z| <= 1/2`. `moment` is the mean of this falling function of "
+            "the count, and Chernoff's bound says that small counts are rare",
             name="moment",
         ),
         steps.Follows(
@@ -39,8 +41,8 @@ def chernoff(log_failure: str, eta: str) -> list[steps.Step]:
         steps.Follows("log(moment) <= 1/2", using="most", name="log"),
         steps.Cite(
             f"{log_failure} <= n*log(moment) - m*({eta}^2 - bias^2)/8",
-            "Markov's inequality for the product over the cells, whose counts are negatively "
-            "associated",
+            "Markov's inequality. The counts are negatively associated, so a product of falling "
+            "functions of them has a mean of at most the product of their means",
             name="markov",
         ),
         steps.Follows(
@@ -120,7 +122,7 @@ BALANCE = [
     steps.Define("u = (16/m)^(r/(1 + 2*r))/4", "the scale of the transition"),
     steps.Cite(
         "dimension <= 8*m*u^2 and 0 <= bias <= u",
-        "`W` lies in a space of this dimension, and within this distance of every target",
+        "`W` lies in a space of this dimension, and comes within this distance of every target",
     ),
     steps.Cite(
         "c > 0 and E(error^2) <= c^2*(dimension/m + bias^2)",

@@ -134,7 +134,7 @@ def space_errors(
 
 
 SPACES = [
-    "the class",
+    "the class, on `8*n` cells",
     "a net",
     "a ball of dimension `n`",
     "`n` terms",

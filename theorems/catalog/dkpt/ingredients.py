@@ -54,9 +54,10 @@ def fano(m: int, cells: int, a: float) -> float:
     f=(-0.25, 0.25),
     where="N = ceil(1/eta)",
     given=["20*log(N) < m*eta^2", "m*eta^2 <= 600"],
+    rounding=0,  # a binomial tail keeps its digits, however small
     plot="m",
     derivation=BERNSTEIN,
-    near_misses={"a larger constant": "N*exp(-0.6*m*eta^2)"},
+    near_misses={"a larger constant": "N*exp(-0.35*m*eta^2)"},
 )
 def net_tail(m: int, eta: float, f: float, N: float) -> Exact:
     """Least squares on an `eta/4`-net of `N` points fails exponentially rarely.

@@ -15,7 +15,7 @@ RATE = "E(error) <= C*m^(-r/(1 + 2*r))"
 FASTER = {"an exponent larger by 0.1": "C*m^(-r/(1 + 2*r) - 0.1)"}
 PARAMETRIC = {"the parametric rate": "C/sqrt(m)"}
 SIZES = ByEffort(range(2**8, 2**17 + 1), range(2**8, 2**18 + 1), range(2**8, 2**20 + 1))
-# These fits visit every point, where the others need only each cell's count and mean.
+# A Lipschitz fit visits every point, where the others need only each cell's count and mean.
 FEWER = ByEffort(range(2**5, 2**13 + 1), range(2**5, 2**14 + 1), range(2**5, 2**16 + 1))
 
 
@@ -28,34 +28,44 @@ FEWER = ByEffort(range(2**5, 2**13 + 1), range(2**5, 2**14 + 1), range(2**5, 2**
     within=(0, 0.5),
     work=0.5,
     derivation=BALANCE,
-    near_misses=FASTER | PARAMETRIC,
+    near_misses=FASTER | PARAMETRIC | {"a logarithm faster": "C*m^(-r/(1 + 2*r))/log(m)"},
 )
 def rate(rng: np.random.Generator, m: int, r: float, size: int) -> Array:
-    """Least squares over the class has an error of order `m^(-r/(1 + 2*r))`.
+    """Least squares has an error of order `m^(-r/(1 + 2*r))`.
 
-    The target changes with `m` so as to stay hard: it has bumps with random signs, as tall as the
-    class allows, on cells just too small to resolve. The fit is exact, over all the members of the
-    class that are constant on cells three levels below the critical one. This is one family of
-    targets; the upper end of the critical interval covers them all.
+    The hypothesis space is all the members of the class that are constant on cells three levels
+    below the critical one, and the fit is exact. The target changes with `m` so as to stay hard: it
+    has bumps with random signs, as tall as the class allows, on cells just too small to resolve.
+    This is one family of targets; the upper end of the critical interval covers them all. An
+    exponent that is off by 0.05 shows on this range, and one off by 0.02 may not.
     """
     return numerics.minimax.class_errors(rng, m, r, size)
 
 
 @claim(
-    RATE, m=FEWER, r=1, constants="C", grows="m", within=(0, 0.5), work=0.25, near_misses=PARAMETRIC
+    RATE,
+    m=FEWER,
+    where="r = 1",
+    constants="C",
+    grows="m",
+    within=(0, 0.5),
+    work=0.25,
+    near_misses=PARAMETRIC,
 )
 def lipschitz_rate(rng: np.random.Generator, m: int) -> float:
     """Least squares over all the Lipschitz functions has an error of order `m^(-1/3)`.
 
-    Slope and size are at most 1/4. The target is 0, around which the fit has most room to stray.
+    The slope is at most 1, and the size at most 1/4. The target is 0, around which the fit has most
+    room to stray. This class has `r = 1`.
     """
-    return numerics.minimax.lipschitz_error(rng, m)
+    return numerics.minimax.lipschitz_error(rng, m, lipschitz=1)
 
 
 @claim(
     RATE,
     m=range(2**12, 2**24 + 1),
     r=2,
+    given="r >= 2",
     constants="C",
     grows="m",
     within=(0, 0.5),
@@ -66,12 +76,21 @@ def sobolev_rate(rng: np.random.Generator, m: int, r: float, size: int) -> Array
     """Least squares over a whole Sobolev ellipsoid has an error of order `m^(-2/5)`.
 
     The semi-axes fall as `k^(-r)`, the measure is uniform on 32 points, and the target is 0. The 32
-    sines are more than these samples resolve.
+    sines are more than these samples resolve, provided that `r >= 2`.
     """
     return numerics.minimax.sobolev_errors(rng, m, r, size)
 
 
-@claim(RATE, m=FEWER, r=1, constants="C", grows="m", within=(0, 0.5), work=0.25, expect="rejected")
+@claim(
+    RATE,
+    m=FEWER,
+    where="r = 1",
+    constants="C",
+    grows="m",
+    within=(0, 0.5),
+    work=0.25,
+    expect="rejected",
+)
 def whole_class_as_printed(rng: np.random.Generator, m: int) -> float:
     """Least squares over the whole of a class with spikes.
 
