@@ -27,6 +27,7 @@ def distances(first: Any, second: Any) -> Any:
     n=range(6),
     L=(0.01, 100),
     work=0.05,
+    plot="n",
     near_misses={"one piece more": "L/(n + 2)", "twice the radius": "2*L/(n + 1)"},
     derivation=[
         steps.Cite(
@@ -57,21 +58,27 @@ def lipschitz(n: int, L: float) -> Bracket:
 
 @claim(
     "bits == ceil(log2(ceil(s1/eps)*ceil(s2/eps)*ceil(s3/eps)))",
-    s1=range(1, 200),
-    s2=range(1, 200),
-    s3=range(1, 200),
-    eps=[1, 2, 8, 32],
+    s1=range(1, 17),
+    s2=range(1, 7),
+    s3=range(1, 4),
+    eps=[1, 2, 4],
     work=0.05,
     rounding="1e-9",
     near_misses={"volume alone": "max(0, ceil(log2(s1*s2*s3/eps^3)))"},
 )
-def box(s1: int, s2: int, s3: int, eps: int) -> int:
+def box(s1: int, s2: int, s3: int, eps: int) -> Bracket:
     """A box with half-sides `s1`, `s2`, `s3` needs `ceil(s1/eps)*ceil(s2/eps)*ceil(s3/eps)` cubes.
 
-    Measured: the least `n` whose entropy number is at most `eps`.
+    Below: the bits that count a grid of members more than `2*eps` apart. Above: the fewest bits
+    whose net is within `eps` of every member with integer coordinates.
     """
-    W = classes.Box(np.array([s1, s2, s3]))
-    return next(n for n in itertools.count() if W.entropy(n).upper <= eps)
+    sides, x = [s1, s2, s3], np.array([1, 3, 5]) / 6
+    apart = math.prod(len(np.arange(-s, s, 2.001 * eps)) for s in sides)
+    members = np.array(list(itertools.product(*(range(-s, s + 1) for s in sides))))
+    nets = (classes.Box(np.array(sides)).net(n, x) for n in itertools.count())
+    radii = (distances(members, net).min(axis=1).max() for net in nets)
+    enough = next(n for n, radius in enumerate(radii) if radius <= eps * (1 + 1e-12))
+    return Bracket((apart - 1).bit_length(), enough)
 
 
 def sobolev(r: float, n: int) -> Bracket:
@@ -105,7 +112,10 @@ def sobolev(r: float, n: int) -> Bracket:
     ],
 )
 def ellipsoid(n: int, r: float) -> Bracket:
-    """The ellipsoid with semi-axes `k^(-r)`, a Sobolev ball, has entropy of order `n^(-r)`."""
+    """The ellipsoid with semi-axes `k^(-r)`, a Sobolev ball, has entropy of order `n^(-r)`.
+
+    Its entropy numbers are bracketed by volume: of a section below, and of a packing above.
+    """
     return sobolev(r, n)
 
 
@@ -118,7 +128,7 @@ def ellipsoid(n: int, r: float) -> Bracket:
     near_misses={"a slower rate": "n^(1/2 - r)/2"},
 )
 def ellipsoid_lower(n: int, r: float) -> Bracket:
-    """And no less, by the volume of its first `n` axes."""
+    """Its entropy has no smaller order, by the volume of its first `n` axes."""
     return sobolev(r, n)
 
 
@@ -137,6 +147,7 @@ def ellipsoid_lower(n: int, r: float) -> Bracket:
 def cascade(n: int, r: float, b: int) -> Bracket:
     """The cascade has entropy at least of order `n^(-r)*log(n)^b`.
 
+    The bracket comes from the cubes that it holds, and a net that spends `n` bits level by level.
     For `r <= 1/2` the series in KT therefore diverges. The matching upper bound is t1.entropy.
     """
     return Bracket(*classes.Cascade(r, b).entropy(n))

@@ -69,6 +69,11 @@ THEOREM = Theorem(
         r"larger gap in the table comes from the finest net, whose radius $\eta/(8M)$ enters "
         r"$S_J^2$ with the power $2 - 1/r$, and from Hoeffding's inequality on each link.",
     ],
-    exhibits=[scaling.against_the_threshold, scaling.how_far_480_is, scaling.true_exponent],
+    exhibits=[
+        scaling.room_in_the_exponent,
+        scaling.against_the_threshold,
+        scaling.how_far_480_is,
+        scaling.true_exponent,
+    ],
     errata=errata.ERRATA,
 )

@@ -19,7 +19,7 @@ SHRINKING: dict[str, Any] = {
 }
 NO_LEVELS: dict[str, Any] = {
     "W": DIVERGENT,
-    "m": range(2000, 10**8),
+    "m": range(2000, 10**8 + 1),
     "z": (3, 100),
     "M": (0.1, 10),
     "where": ["eta = M^2*sqrt(z/m)", "radius = eta/(8*M)"],

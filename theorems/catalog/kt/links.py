@@ -34,7 +34,7 @@ def finest_net(M: float, delta: float, y_law: float, y_sample: float) -> float:
 
 @claim(
     "P(defect >= eta/4) <= 2*exp(-m*eta^2/(8*M^4))",
-    m=range(200, 10**8),
+    m=range(200, 10**8 + 1),
     z=(6, 400),
     M=(0.1, 10),
     where="eta = M^2*sqrt(z/m)",
@@ -61,7 +61,7 @@ def link_tail(m: int, share: float, M: float, eps: float) -> float:
 
 @claim(
     "P(change >= t) <= 2*exp(-m*t^2/(32*M^2*eps^2))",
-    m=range(200, 10**8),
+    m=range(200, 10**8 + 1),
     z=(25, 3000),
     M=(0.1, 10),
     share=(1e-4, 0.3),
@@ -72,7 +72,11 @@ def link_tail(m: int, share: float, M: float, eps: float) -> float:
     near_misses={"30 for 32": "2*exp(-m*t^2/(30*M^2*eps^2))"},
 )
 def link(m: int, t: float, M: float, eps: float) -> Exact:
-    """Along one link of length `2*eps`, the defect changes little."""
+    """Along one link of length `2*eps`, the defect changes little.
+
+    The link joins the constants `eps` and `-eps`, and `y` is as large as `M` allows, with a fair
+    sign. So the law is binomial.
+    """
     return Exact(link_tail(m, t, M, eps))
 
 
@@ -80,7 +84,7 @@ def link(m: int, t: float, M: float, eps: float) -> Exact:
     "P(worst >= t) <= 2*exp(-2^j*(u/256 - log(2)))",
     j=range(1, 8),
     u=(480, 1000),
-    m=range(10**4, 10**8),
+    m=range(10**4, 10**8 + 1),
     M=1,
     eps=(1e-4, 0.3),
     where="t = M*eps*sqrt(2^(j + 1)*u/m)/4",
@@ -111,5 +115,8 @@ def level(j: int, m: int, t: float, M: float, eps: float) -> Exact:
     near_misses={"8.7 for 9": "8.7*exp(-u/128)", "127 for 128": "9*exp(-u/127)"},
 )
 def levels(u: float, J: int) -> float:
-    """The levels' chances of failure add up to little more than the first."""
+    """The levels' chances of failure add up to little more than the first.
+
+    Here `total` is the sum of the bounds of kt.level, for `j` from 1 to `J`.
+    """
     return float(2 * np.exp(-(2.0 ** np.arange(1, J + 1)) * (u / 256 - math.log(2))).sum())

@@ -11,6 +11,8 @@ import numpy as np
 from numerics import classes, discretization
 from theorems import Bracket, ByEffort, Exact, Figure, Listing, Series, claim, exhibit
 
+from .tail import problem, tube
+
 M = 2
 
 
@@ -114,7 +116,7 @@ def needed(r: float, eta: float) -> list[str | float]:
         f"{S.lower:.3g} to {S.upper:.3g}",
         f"{480 * unit_low:.1e} to {480 * unit_high:.1e}",
         f"{first:.2g} to {surely:.2g}",
-        f"{first / unit_high:.1e} to {surely / unit_low:.1e}",
+        f"{first / unit_high:.2g} to {surely / unit_low:.2g}",
     ]
 
 
@@ -126,6 +128,39 @@ def how_far_480_is() -> Listing:
         "could replace 480 for this class and still keep that promise. Here `M = 2`.",
         ["`r`", "`eta`", "`J`", "`S`", "`m` that KT asks", "`m` needed", "constant needed"],
         [needed(r, eta) for r in (0.5, 0.35, 0.25) for eta in (1.0, 0.1)],
+    )
+
+
+@exhibit()
+def room_in_the_exponent() -> Figure:
+    m, z = 10**8, np.geomspace(14, 300, 25)
+    etas = np.sqrt(z / m)
+    low, high = np.transpose(
+        [problem("cascade_quarter", eta / 2, 1).log_tail(m, eta) for eta in etas]
+    )
+    constants = [problem("constants", eta / 2, 1).log_tail(m, eta).lower for eta in etas]
+    tubes = [math.log(tube(eta / 2, 1, eta).tail(m, eta)) for eta in etas]
+    return Figure(
+        "How much room the first term leaves",
+        "Each curve is the largest `c` for which the tail is at most `4*exp(-c*z)`, at `m = 10^8` "
+        "and a spread of 4. KT promises 1/8. The tube sinks below 1; one function stays above 2.",
+        "`z = m*eta^2/M^4`",
+        "exponent `c`",
+        [
+            Series("constants, exact", z, (math.log(4) - np.array(constants)) / z, "marked"),
+            Series("tube, exact", z, (math.log(4) - np.array(tubes)) / z, "marked"),
+            Series(
+                "cascade, bracketed",
+                z,
+                (math.log(4) - (low + high) / 2) / z,
+                "line",
+                (math.log(4) - high) / z,
+                (math.log(4) - low) / z,
+            ),
+            Series("`c = 1`", z, np.ones_like(z), "dotted"),
+            Series("promised by KT", z, np.full_like(z, 1 / 8), "dashed"),
+        ],
+        y_scale="linear",
     )
 
 

@@ -27,6 +27,12 @@ def problem(W: str, radius: float, M: float) -> discretization.CoinProblem:
     return discretization.CoinProblem(classes.Cascade.within(radius, **CLASSES[W]), M)
 
 
+def tube(radius: float, M: float, eta: float) -> discretization.TubeProblem:
+    """Nearly as rough as the finest net allows."""
+    rough = 0.999 * eta / (8 * M)
+    return discretization.TubeProblem(min(radius, M / 16) - rough, rough, M)
+
+
 def chain(
     posed: discretization.CoinProblem | discretization.TubeProblem, eta: float
 ) -> dict[str, Any]:
@@ -130,7 +136,7 @@ CHAINING = [
 @claim(
     f"P(defect >= eta) <= {BOUND}",
     W=["tube", *CLASSES],
-    m=range(2000, 10**10),
+    m=range(2000, 10**10 + 1),
     z=(14, 5000),
     spread=(1.5, 300),
     M=(0.1, 10),
@@ -157,12 +163,12 @@ def tail(W: str, radius: float, M: float, m: int, eta: float) -> dict[str, Any]:
     The class's radius is `spread` times that of the finest net, so a wider spread has more levels.
     Entropy numbers are bracketed, so `J` and `S` are too, and the hypotheses must hold at `J_min`
     and `S_max`. In `z = m*eta^2/M^4`, the first term is `4*exp(-z/8)`, the tube's tail falls like
-    `exp(-0.97*z)` and that of constants like `exp(-2*z)`. A tail below `10^(-308)` counts as 0.
+    `exp(-0.97*z)` and that of constants like `exp(-2*z)`. That gap in the exponent is why the
+    tightness is tiny. A tail below `10^(-308)` counts as 0.
     """
     if W != "tube":
         return exact_tail(W, radius, M, m, eta)
-    rough = 0.999 * eta / (8 * M)
-    posed = discretization.TubeProblem(min(radius, M / 16) - rough, rough, M)
+    posed = tube(radius, M, eta)
     return {"defect": Exact(posed.tail(m, eta)), **chain(posed, eta)}
 
 
@@ -194,7 +200,7 @@ def sampled_tail(rng: np.random.Generator, m: int, eta: float, M: float) -> Weig
 @claim(
     f"decay >= {LEAST} - log(13)",
     W=list(CLASSES),
-    m=range(10**4, 10**18),
+    m=range(10**4, 10**18 + 1),
     accuracy=(0.005, 0.45),
     M=(0.1, 10),
     where="eta = accuracy*M^2",

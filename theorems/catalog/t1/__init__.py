@@ -12,8 +12,8 @@ THEOREM = Theorem(
         r"$\sup_{f \in W} |\int f^2 d\mu - \frac{1}{m}\sum_j f(\xi^j)^2|$. Then "
         r"$$er_m(W) \le C(M, r, b)\, m^{-r} (\log(m+1))^b.$$ The same holds for the mean error "
         r"of independent points drawn from $\mu$, with "
-        r"$C = M^2/(\log 2)^b + 13M/(1 - 2^{r - 1/2})$ whatever $\mu$ is. With $b = 0$ it fails "
-        r"for every $r \ge 1/2$."
+        r"$C = M^2/(\log 2)^b + 13M/(1 - 2^{r - 1/2})$ whatever $\mu$ is. With $b = 0$, T1 "
+        r"fails for every $r \ge 1/2$."
     ),
     hypotheses=[
         r"$\mu$ is a probability measure, and $W$ a class of continuous real functions with "
@@ -45,8 +45,8 @@ THEOREM = Theorem(
     remarks=[
         r"The experiments use cascade classes: all sums $\sum_j u_j$, where $u_j$ is constant on "
         r"the dyadic cells of level $j$ and $|u_j| \le b_j = c\, 2^{-jr}(j+1)^b$. They are "
-        r"continuous on the Cantor set. Write $R_j = \sum_{i \ge j} b_i$, so that a cascade has $M = R_0$. The "
-        r"depth is infinite, since a shallow tree would fake a faster rate.",
+        r"continuous on the Cantor set. Write $R_j = \sum_{i \ge j} b_i$, so that a cascade has "
+        r"$M = R_0$. The depth is infinite, since a shallow tree would fake a faster rate.",
         r"The roots of a cascade are the functions $f = \sqrt{1/4 + R_0 + g}$, for $g$ in the "
         r"cascade. They are no farther apart than the $g$, so they meet the hypothesis too, and "
         r"$f^2$ is linear in $g$. Hence any points err by exactly $\sum_j 2 b_j \tau_j$, where "
@@ -62,7 +62,9 @@ THEOREM = Theorem(
         r"the points and as low as it may be elsewhere errs by the same sum, with the empty cells' "
         r"mass for $\tau_j$. For $2^k$ equally spaced points the sums agree, and no $2^k$ points "
         r"leave less empty. So $er_{2^k} = \sum_{j > k} 2^{k-j} w_j$.",
-        r"For $r > 1/2$ the waves have $\varepsilon_n \le n^{-r}$ and "
+        r"The talk asks whether T1 holds for $r \ge 1/2$. For $r > 1/2$ take the waves: 1, and all "
+        r"$1 \pm a_k \cos 2\pi kx$ and $1 \pm a_k \sin 2\pi kx$, with $a_k = (\log_2 4k)^{-r}$. "
+        r"They have $\varepsilon_n \le n^{-r}$ and "
         r"$er_m \ge m^{-1/2}(\log_2 8m)^{-r}$. No power of a logarithm repairs that.",
         r"For $r = 1/2$ and each power of two $m \ge 128$, some class has $M \le 2$, "
         r"$\varepsilon_n \le n^{-1/2}$ and $er_m \ge \log_2(m/(2\log_2 3m))/(29\sqrt{m})$. The "

@@ -106,6 +106,7 @@ def waves(rng: np.random.Generator, m: int, design: str, jitter: float, r: float
     "er <= C*m^(-r)",
     m=range(1, 2**60 + 1),
     r=[0.75, 0.6, 1.0, 2.0],
+    given="r > 1/2",
     constants="C",
     grows="m",
     expect="rejected",
@@ -113,9 +114,11 @@ def waves(rng: np.random.Generator, m: int, design: str, jitter: float, r: float
 def above_half(m: int, r: float) -> Bracket:
     """T1 for `r > 1/2` fails on the waves, where `M <= 2` and `b = 0`.
 
-    The lower end holds for all points, by Fejer's kernel. The upper end is trivial.
+    The lower end holds for all points, by Fejer's kernel. For the upper end, Hoeffding's inequality
+    gives points at which every cosine and sine of frequency `k` has a mean of at most
+    `sqrt(2*log(8*k^2)/m)` in size. Both ends are within a logarithm of `m^(-1/2)`.
     """
-    return Bracket(discretization.fejer_lower_bound(m, r), 2.0)
+    return Bracket(discretization.fejer_lower_bound(m, r), 4 * 2 ** (1 / 2 - r) / m**0.5)
 
 
 @claim(
@@ -139,34 +142,36 @@ def above_half(m: int, r: float) -> Bracket:
             given=["k >= 1", "1 <= i <= 2*k"],
         ),
         steps.Argue(
-            "Any design misses `m` atoms. Cut them into `k/8` blocks of `8*m/k`. By the "
-            "Paley-Zygmund inequality, a block's signs sum to half the root of its size with "
-            "probability at least 3/32. By symmetry the other atoms do no harm with probability "
-            "at least 1/2."
+            "Fix a design, and `m` atoms that it misses. Cut these into `k/8` blocks of `8*m/k`. "
+            "By the Paley-Zygmund inequality, a block's random signs sum to at least half the "
+            "root of its size with probability at least 3/32. The other atoms' part of the error "
+            "(the integral less the mean) is symmetric, so it is at least 0 with probability at "
+            "least 1/2. Call a sign function lucky if all these independent events occur."
         ),
         steps.Follows(
             "(k/8)*(sqrt(8*m/k)/2)/(2*m) == sqrt(k/(128*m))",
-            "the error of a sign function that is lucky in every block",
+            "a lucky function errs by at least this",
             for_all="k",
             given="k >= 16",
         ),
         steps.Follows(
             "(k/8)*log(3/32) - log(2) >= -(k/2)*log(2)",
-            "so it is lucky with probability at least `2^(-k/2)`",
+            "a function is lucky with probability at least `2^(-k/2)`",
             for_all="k",
             given="k >= 16",
         ),
         steps.Follows(
             "m*log(8) - N < 0",
-            "there are at most `8^m` designs, and `G_k` fails one with probability at most "
-            "`exp(-N)`, where `N = 2^(k/2)` is at least `3*m`; so some `G_k` serves them all",
+            "there are `binomial(3*m - 1, m) <= 8^m` designs, and `G_k` holds no lucky function "
+            "for a given one with probability at most `exp(-N)`, where `N = 2^(k/2)` is at least "
+            "`3*m`; so some draw of `G_k` serves every design",
             for_all="N",
             given="N >= 3*m",
         ),
         steps.Cite(
             "er >= 2*levels/(5*sqrt(128*m))",
-            "take the lucky `g_k` at every level; `1 + h` or `1 - h` errs by twice the error of "
-            "`h`",
+            "for any design take a lucky `g_k` at each of the levels; the square of `1 + h` or of "
+            "`1 - h` errs by at least twice the error of `h`",
             name="sum",
         ),
         steps.Cite(
@@ -180,8 +185,9 @@ def above_half(m: int, r: float) -> Bracket:
 def signs(m: float) -> Bracket:
     """At `r = 1/2`, a class of random signs loses a logarithm against every design.
 
-    The class is far too large to list. The lower end repeats the union bound with the binomial
-    law in place of the blocks, and the upper end is chaining, which has the same order.
+    The class is far too large to list, so the claim rests on its derivation, and the numbers are a
+    second calculation. Their lower end repeats the union bound with the binomial law in place of
+    the blocks, and their upper end is chaining, which has the same order.
     """
     return Bracket(*discretization.sign_class_error(int(m)))
 

@@ -70,8 +70,8 @@ def slow_slopes() -> Figure:
         )
     return Figure(
         "The rate emerges slowly",
-        "The local exponent tends to `r` from below. A straight line through small sizes would "
-        "contradict a true theorem.",
+        "On a cascade the local exponent tends to `r` from below. A straight line through small "
+        "sizes would contradict a true theorem.",
         "points `m`",
         "local exponent of `er`",
         series,
@@ -93,4 +93,5 @@ def at_one_half() -> Figure:
             band("signs", m, roots * [discretization.sign_class_error(size) for size in m]),
             band("cascade", m, roots * [discretization.optimal_error(W, size) for size in m]),
         ],
+        y_scale="linear",
     )

@@ -47,7 +47,7 @@ def attained(m: int, r: float, b: float) -> dict[str, Any]:
 
 @claim("error >= 0.999*er", **SIZES, jitter=(1e-3, 1e3), near_misses={"1% worse": "1.01*er"})
 def unbeaten(rng: np.random.Generator, m: int, r: float, b: float, jitter: float) -> dict[str, Any]:
-    """No other points beat it, from slightly shaken ones to independent ones."""
+    """No other points beat that value, from slightly shaken ones to independent ones."""
     return on_the_roots(rival(rng, m, jitter), r, b)
 
 

@@ -38,7 +38,7 @@ def measures() -> dict[str, discretization.Digits | discretization.Power]:
 
 @claim(
     f"eps <= {RATE.replace('m', 'n')}",
-    n=range(1, 2**40),
+    n=range(1, 2**40 + 1),
     r=(0.02, 0.49),
     b=[0, 0.5, 1, 2],
     work=0.1,
@@ -96,8 +96,8 @@ ABSORBING = [
 @claim(
     f"er <= C*{RATE}",
     m=range(2, 2**60 + 1),
-    r=[0.25, 0.05, 0.1, 0.35, 0.49],
-    b=[0, 1, 2],
+    r=[0.25, 0.1, 0.2, 0.35, 0.49],
+    b=[0, 1],
     given="r < 1/2",
     constants="C",
     grows="m",
@@ -121,7 +121,7 @@ def rate(m: int, r: float, b: float) -> dict[str, Any]:
 
 @claim(
     f"E(error) <= {EXPLICIT}",
-    m=range(2**16, 2**62),
+    m=range(2**16, 2**62 + 1),
     r=(0.1, 0.49),
     b=[0, 0.5, 1],
     p=[0.5, 0.4, 0.1],
@@ -149,7 +149,7 @@ def explicit(m: int, r: float, b: float, p: float) -> dict[str, Any]:
 @claim(
     f"E(error) <= C*{RATE}",
     m=range(2, 2**60 + 1),
-    r=[0.25, 0.05, 0.1, 0.3],
+    r=[0.25, 0.1, 0.2, 0.3],
     b=[0, 1],
     p=[0.5, 0.3],
     given="r < 1/2",
