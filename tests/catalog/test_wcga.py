@@ -1,11 +1,14 @@
 """What users ask of the WCGA page: their own bounds, and their own tables."""
 
+import math
+
 import numpy as np
 import pytest
 
 from numerics import wcga
+from numerics.greedy import hard_case
 from theorems import Table, check
-from theorems.catalog.wcga import observed, rates
+from theorems.catalog.wcga import observed, rates, symmetric
 
 C = "2*(2*gamma*q)^(1/q)"
 QUICK = "--jobs=1", "--effort=quick", "--json"
@@ -32,10 +35,49 @@ def test_a_false_bound_has_a_small_witness_that_replays_by_hand(theorems):
         ("eps + B*(1 + T)^(-1/q)", "refuted"),
         ("eps + B*(1 + T)^(-0.55)", "refuted"),
         (f"max(eps, {C}*(B + eps)*(1 + T)^(-1/p))", "refuted"),
+        ("max(2*eps, 10*gamma*(B + eps)*(1 + T)^(-1.2/p))", "refuted"),
+        ("max(2*eps, 100*gamma*(B + eps)*(1 + m)^(-1/p))", "refuted"),
+        ("100*gamma*(B + eps)*(1 + T)^(-1/p)", "refuted"),
     ],
 )
 def test_a_users_bound(bound, verdict):
     assert check(rates.rate, bound=bound, effort="quick", jobs=1).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("bound", "verdict"),
+    [("C*m^(-1/p)", "supported"), ("C*m^(-0.09)", "supported"), ("C*m^(-1/q)", "contradicted")],
+)
+def test_a_users_rate(bound, verdict):
+    assert check(rates.order, bound=bound, effort="quick", jobs=1).verdict == verdict
+
+
+@pytest.mark.parametrize("s", [4, 20, 2000])
+def test_the_mean_of_signs_against_exact_binomial_sums(s):
+    _, errors, _ = symmetric.slowest(s, np.arange(41.0), np.ones(40))
+    for m in (1, 7, 40):
+        moment = sum(math.comb(m, j) * (m - 2 * j) ** s for j in range(m + 1))
+        norm = math.exp((math.log(moment) - m * math.log(2)) / s)
+        assert errors[m] == pytest.approx(norm / (2 * m), rel=1e-12)
+
+
+@pytest.mark.parametrize(("s", "t"), [(2, 1), (1.5, 1), (1.5, 0.5), (8, 0.5)])
+def test_a_long_noisy_run_against_the_algorithm(s, t):
+    m, B, eps, along, p = 32, 3, 0.4, 0.7, max(s / (s - 1), 2)
+    k = np.arange(1, m + 1)
+    weakness = t / np.where(k <= 16, k, 32) ** (0.25 * (t < 1))
+    if t < 1:
+        case = hard_case("decoys", m + 1, norm=s, weakness=weakness / (1 + 1e-6))
+    else:
+        case = hard_case("coordinates", round(m * p), norm=s)
+    noise = along * case.signal / np.linalg.norm(case.signal, s)
+    noise += (1 - along**s) ** (1 / s) * case.outside
+    target = B * case.signal + eps * noise
+    run = wcga(case.dictionary, target, m, norm=s, weakness=weakness * (1 - 1e-5))
+    found = symmetric.long_run(s, B, eps, along, t, 0.25 * (t < 1), p)
+    place = list(found["m"]).index(m)
+    assert found["error"][place] == pytest.approx(run.residual_norms[m], rel=1e-9)
+    assert found["T"][place] == pytest.approx(np.sum(weakness**p))
 
 
 def test_a_table_whose_response_is_outside_the_span(theorems, tmp_path):

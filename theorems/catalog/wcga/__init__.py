@@ -2,7 +2,7 @@
 
 from theorems import Theorem
 
-from . import lower, observed, rates, space
+from . import lower, observed, rates, space, symmetric
 
 THEOREM = Theorem(
     id="wcga",
@@ -18,7 +18,7 @@ THEOREM = Theorem(
     ),
     hypotheses=[
         r"The modulus of smoothness of the space is at most $\gamma u^q$ for all $u > 0$, "
-        r"with $1 < q \le 2$. The experiments use $\ell_s$, with $s$ from 1.1 to 20.",
+        r"with $1 < q \le 2$. The experiments use $\ell_s$, with $s$ from 1.1 to 2,000.",
         r"Every atom has norm at most 1, and $0 \le t_k \le 1$.",
         r"$\|f - f^\varepsilon\| \le \varepsilon$, and $f^\varepsilon/B$ lies in $A_1$, the "
         r"closed convex hull of the atoms and their negatives.",
@@ -30,12 +30,13 @@ THEOREM = Theorem(
     remarks=[
         r"The talk leaves $C(q, \gamma)$ unnamed. The constant and the sharper form are this "
         r"project's own derivation, and no novelty is claimed for them.",
-        r"A run has at most 256 steps at standard effort, and $C$ is generous. So an exponent "
-        r"that is only slightly too large can survive beside this $C$. The two lower bounds "
-        r"rule it out for every constant.",
+        r"The talk asks that the atoms span the space. The proof does not need it, and some "
+        r"experiments put noise outside their span. Adding atoms too short ever to be chosen "
+        r"makes such a case one of the talk's.",
     ],
     claims=[
         rates.rate,
+        rates.order,
         rates.sharp,
         rates.step,
         observed.real_data,
@@ -43,6 +44,7 @@ THEOREM = Theorem(
         rates.geometric,
         lower.lower_below_2,
         lower.lower_above_2,
+        symmetric.closed_forms,
         space.modulus,
         space.hanner,
         space.functional_norm,

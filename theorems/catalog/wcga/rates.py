@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 import numerics.greedy as greedy
@@ -13,12 +15,14 @@ from .setting import (
     CASES,
     CONSTANTS,
     FAMILIES,
-    SMALL_CASES,
+    ROUGHEST_RUN,
+    RUNS,
     SPACES,
     hard_case,
     hard_run,
     running_sum,
 )
+from .symmetric import long_run
 
 C = "2*(2*gamma*q)^(1/q)"
 
@@ -29,12 +33,15 @@ C = "2*(2*gamma*q)^(1/q)"
     where=CONSTANTS,
     along="m",
     near_misses={
-        "twice the exponent": f"max(2*eps, {C}*(B + eps)*(1 + T)^(-2/p))",
+        "an exponent a tenth larger": f"max(2*eps, {C}*(B + eps)*(1 + T)^(-1.1/p))",
+        "the Hilbert exponent": f"max(2*eps, {C}*(B + eps)*(1 + T)^(-1/2))",
+        "a constant free of gamma": "max(2*eps, 10*(B + eps)*(1 + T)^(-1/p))",
         "no noise term": f"{C}*(B + eps)*(1 + T)^(-1/p)",
         "the weakness ignored": f"max(2*eps, {C}*(B + eps)*(1 + m)^(-1/p))",
         "a constant below 1": "max(2*eps, 0.95*(B + eps)*(1 + T)^(-1/p))",
     },
     derivation=derivations.RATE,
+    work=2,
 )
 def rate(
     rng: np.random.Generator,
@@ -47,7 +54,7 @@ def rate(
     t: float,
     decay: float,
     p: float,
-) -> dict[str, Array]:
+) -> dict[str, Any]:
     """The rate of the WCGA, with an explicit constant.
 
     The space is `ell_s`. The target is a signal of atomic norm `B` plus noise of norm `eps`, the
@@ -55,18 +62,52 @@ def rate(
     The algorithm always takes the worst atom that the weakness admits. The extremal dictionary
     is orthogonal when the weakness is near 1; below that it has decoys that are barely admissible
     and help little. The noise lies outside the atoms' span, along the signal, or at random.
+
+    The symmetric family goes on to `2^70` steps, by closed forms that `closed_forms` checks against
+    the algorithm. There the weakness changes only when `k` passes a power of 2, from 16 on, each
+    `m` may have a dictionary of its own, and `atoms` plays no part. Above `s = 20` this is the only
+    family. To try a bound with an unnamed constant `C`, use the claim `order`.
     """
+    if family == "symmetric" or s > ROUGHEST_RUN:
+        along = {"outside": 0.0, "aligned": 1.0, "random": rng.random()}[noise]
+        return long_run(s, B, eps, along, t, decay, p)
     errors, weakness, case = hard_run(rng, family, atoms, s, B, eps, noise, t, decay)
     return {"error": errors, "T": running_sum(weakness, p), **case}
 
 
 @claim(
+    "error <= C*B*(1 + T)^(-1/p)",
+    s=[2, 1.5, 4, 1.1, 20],
+    t=[1, 0.5],
+    B=1,
+    eps=0,
+    where=CONSTANTS,
+    along="m",
+    constants="C",
+    grows="m",
+    rounding=0,
+    near_misses={
+        "an exponent a twentieth larger": "C*B*(1 + T)^(-1.05/p)",
+        "the Hilbert exponent": "C*B*(1 + T)^(-1/2)",
+        "a logarithm better": "C*B*(1 + T)^(-1/p)/log(2 + m)",
+    },
+)
+def order(s: float, t: float, B: float, eps: float, p: float) -> dict[str, Any]:
+    """The exponent is right, whatever the constant.
+
+    These are the symmetric runs of the rate, with no noise and the constant weakness `t`.
+    """
+    return long_run(s, B, eps, 0, t, 0, p)
+
+
+@claim(
     "error <= eps + B*(1 + T/K)^(-1/p)",
-    **SMALL_CASES,
+    **CASES,
     where=CONSTANTS,
     along="m",
     near_misses={
-        "twice the exponent": "eps + B*(1 + T/K)^(-2/p)",
+        "an exponent a tenth larger": "eps + B*(1 + T/K)^(-1.1/p)",
+        "no K": "eps + B*(1 + T)^(-1/p)",
         "less noise": "0.99*eps + B*(1 + T/K)^(-1/p)",
         "the weakness ignored": "eps + B*(1 + m/K)^(-1/p)",
         "a smaller constant": "eps + 0.99*B*(1 + T/K)^(-1/p)",
@@ -84,7 +125,7 @@ def sharp(
     t: float,
     decay: float,
     p: float,
-) -> dict[str, Array]:
+) -> dict[str, Any]:
     """The sharper form, in which the noise is paid for once and only added.
 
     The experiment is that of the rate.
@@ -94,10 +135,9 @@ def sharp(
 
 @claim(
     "drop >= before*(t_m*(before - eps)/B)^p/(p*K)",
-    **SMALL_CASES,
+    **RUNS,
     where=CONSTANTS,
     given="before > eps",
-    rounding="1e-13*(B + eps)",
     along="m",
     near_misses={
         "a larger gain": "1.5*before*(t_m*(before - eps)/B)^p/p",

@@ -15,22 +15,24 @@ SPACES = [2, 1.5, 3, 1.1, 1.25, 1.75, 4, 8, 20]
 SMOOTHNESS = ["q = min(s, 2)", "gamma = max(1/s, (s - 1)/2)"]
 CONSTANTS = [*SMOOTHNESS, "p = q/(q - 1)", "K = (2*gamma*q)^(p - 1)"]
 FAMILIES = ["extremal", "random"]
+ROUGHEST_RUN = 20  # for a larger s, the projection may fail in double precision
 
-# A long, noiseless, extremal run must be a likely draw, since no nearby case hints at it.
-CASES: dict[str, Any] = {
+RUNS: dict[str, Any] = {
     "family": FAMILIES,
-    "atoms": ByEffort(range(1, 257), range(1, 257), range(1, 1025)),
+    "atoms": ByEffort(range(1, 33), range(1, 65), range(1, 513)),
     "s": ByEffort([2, 1.25, 8], [2, 1.5, 4, 1.1, 20], SPACES),
     "B": (0.01, 1000),
     "eps": [0, 0.1, 10],
     "noise": ["outside", "aligned", "random"],
     "t": (0.05, 1),
     "decay": ByEffort([0, 0.25], [0, 0.25, 1]),
+    "rounding": "1e-13*(B + eps)",
 }
-# The sharper statements are tight on small dictionaries already.
-SMALL_CASES: dict[str, Any] = {
-    **CASES,
-    "atoms": ByEffort(range(1, 33), range(1, 33), range(1, 513)),
+# A long, noiseless run must be a likely draw, since no nearby case hints at it.
+CASES: dict[str, Any] = {
+    **RUNS,
+    "family": [*FAMILIES, "symmetric"],
+    "s": ByEffort([2, 1.25, 8, 2000], [2, 1.5, 4, 1.1, 20, 2000], [*SPACES, 2000]),
 }
 
 
