@@ -158,7 +158,7 @@ def room_in_the_exponent() -> Figure:
                 (math.log(4) - low) / z,
             ),
             Series("`c = 1`", z, np.ones_like(z), "dotted"),
-            Series("promised by KT", z, np.full_like(z, 1 / 8), "dashed"),
+            Series("KT's first term", z, np.full_like(z, 1 / 8), "dashed"),
         ],
         y_scale="linear",
     )
