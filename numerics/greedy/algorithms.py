@@ -5,35 +5,22 @@ them as given. `targets` has shape (..., n). A target stops early once its resid
 most `tolerance`, or no atom can lower it by more than rounding.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache
 
-import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 from numerics.arrays import Array, Indices
 
-from .chebyshev import Chebyshev
-from .dictionary import LARGE, THREADS, Dictionary, Products, Search
+from .batches import run_batch
 from .inputs import (
     Choice,
-    binary_scale,
     check_size,
     checked_norm,
     checked_problem,
     checked_steps,
     checked_weakness,
 )
-from .loop import greedy_loop
-from .orthogonal import ROUNDING
-from .updates import Update, check_update, euclidean_update
-
-BLOCK = 2**20  # numbers in the state of the targets that advance together, so that it stays cached
-LARGEST_GRAM = 8192
-_thread_pools = cache(ThreadpoolController)
+from .updates import Update, check_update
 
 
 @dataclass(frozen=True)
@@ -118,41 +105,9 @@ def _run(
     check_update(update, radius, useful, n)
     check_size(len(f) * max(steps, size), "targets times the larger of steps and atoms")
     shares = checked_weakness(weakness, choose, steps)[:useful]
-    scales = binary_scale(f)
-    f = np.divide(f, scales[:, None], order="C")
-    norms, coefficients = np.empty((len(f), steps + 1)), np.zeros((len(f), size))
-    selected = np.full((len(f), steps), -1)
-
-    def advance(rows: slice) -> None:
-        scale = scales[rows]
-        with np.errstate(over="ignore"):  # beside a tiny target, infinity serves as well
-            radii, enough = radius / scale, tolerance / scale
-        approximation = (
-            euclidean_update(update, f[rows], useful, radii)
-            if norm == 2
-            else Chebyshev(f[rows], useful, norm)
-        )
-        search = Search(atoms, approximation, shares, products)
-        enough = np.maximum(enough, ROUNDING * approximation.errors)
-        errors, taken = greedy_loop(search, approximation, useful, enough)
-        norms[rows, : useful + 1] = errors * scale[:, None]
-        norms[rows, useful + 1 :] = norms[rows, useful, None]
-        row, step = np.nonzero(np.arange(useful) < taken[:, None])
-        selected[rows][row, step] = chosen = search.selected[row, step]
-        weights = approximation.weights()[row, step] * (scale[row] / atoms.lengths[chosen])
-        np.add.at(coefficients[rows].reshape(-1), row * size + chosen, weights)
-
-    height = max(1, BLOCK // (size + useful * (n if update == "orthogonal" else 1) + n))
-    blocks = [slice(start, start + height) for start in range(0, len(f), height)]
-    parallel = len(blocks) > 1 and columns.size < LARGE  # a large one shares out its own work
-    # Inner products between atoms repay their cost once each atom is likely to be used.
-    shared = norm == 2 and len(f) > 1 and useful <= n and size <= min(len(f) * useful, LARGEST_GRAM)
-    # Idle BLAS threads spin, and would take the cores from ours.
-    blas = _thread_pools().limit(limits=1, user_api="blas") if parallel else nullcontext()
-    with blas, ThreadPoolExecutor(THREADS) as pool:
-        atoms = Dictionary(columns, norm, pool)
-        products = Products(atoms) if shared else None
-        list(pool.map(advance, blocks) if parallel else map(advance, blocks))
+    norms, coefficients, selected = run_batch(
+        columns, f, steps, update, shares, tolerance, norm, radius
+    )
     return GreedyRun(
         norms.reshape(*batch, steps + 1),
         coefficients.reshape(*batch, size),

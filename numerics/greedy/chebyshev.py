@@ -12,9 +12,10 @@ import numpy as np
 
 from numerics.arrays import Array, Indices, InputError
 
+from .kernels import ROUNDING, allocating_kernel, dot, inner_kernel, rescale, signed_power, subtract
 from .loop import Mask
 from .norms import lp_norm
-from .orthogonal import ROUNDING, Orthogonal, allocating_kernel, dot, kernel, strip, subtract
+from .orthogonal import Orthogonal, add_projection
 from .weighted import factorise, iterate
 
 ITERATIONS = 300
@@ -22,42 +23,21 @@ STEEPEST = 1e12  # chords steeper than this, or flatter than its inverse, would 
 ACCURACY = 1e-10  # a relative duality gap above this is reported as a failure
 
 
-@kernel
-def signed_power(x: Array, p: float, image: Array) -> float:
-    """Put sign(x)|x|^(p - 1) in `image`, and return the sum of |x|^p."""
-    if p % 0.5 == 0 and p <= 32:  # products and square roots are vectorised, and powers are not
-        for i in range(len(x)):
-            image[i] = np.copysign(np.sqrt(abs(x[i])) if p % 1 else 1.0, x[i])
-        for _ in range(int(p) - 1):
-            for i in range(len(x)):
-                image[i] *= abs(x[i])
-    else:
-        for i in range(len(x)):
-            image[i] = np.copysign(abs(x[i]) ** (p - 1), x[i])
-    return dot(x, image)
-
-
-@kernel
-def _scale(x: Array, factor: float, source: Array) -> None:
-    for i in range(len(x)):
-        x[i] = factor * source[i]
-
-
-@kernel
+@inner_kernel
 def _normalise(x: Array, p: float, image: Array) -> float:
     """Scale x to norm 1, put its `signed_power` in `image`, and return the norm that it had."""
     peak = 1e-300
     for i in range(len(x)):
         peak = max(peak, abs(x[i]))
-    _scale(x, 1 / peak, x)
+    rescale(x, 1 / peak, x)
     total = max(signed_power(x, p, image), 1e-300)
     length: float = total ** (1 / p)
-    _scale(x, 1 / length, x)
-    _scale(image, length / total, image)
+    rescale(x, 1 / length, x)
+    rescale(image, length / total, image)
     return peak * length
 
 
-@kernel
+@inner_kernel
 def _descend(x: Array, image: Array, step: Array, pull: Array, p: float, trial: Array) -> float:
     """Lower ||x||^p/p - <pull, x> along `step`, then do as `_normalise` does."""
     before, gain, share = dot(x, image), dot(pull, step), 1.0
@@ -67,8 +47,8 @@ def _descend(x: Array, image: Array, step: Array, pull: Array, p: float, trial: 
         total = signed_power(trial, p, image)
         if (total - before) / p - share * gain <= ROUNDING and total > 1e-200:
             length: float = total ** (1 / p)
-            _scale(x, 1 / length, trial)
-            _scale(image, length / total, image)
+            rescale(x, 1 / length, trial)
+            rescale(image, length / total, image)
             return length
         share /= 2
     return _normalise(x, p, image)
@@ -82,23 +62,23 @@ def _project(basis: Array, euclidean: Array, r: Array, y: Array, p: float) -> tu
     work = np.zeros((7, n))
     r_image, y_image, slope, r_step, y_step = work[0], work[1], work[2], work[3], work[4]
     trial, nothing = work[5], work[6]
-    move = np.zeros(k)
+    unused = np.zeros(k)
 
     # The Euclidean residual is feasible on both sides, and is the better start after a large drop.
-    strip(y, basis, k, move)
-    strip(y, basis, k, move)
+    add_projection(y, -1.0, y, basis, unused)
+    add_projection(y, -1.0, y, basis, unused)
     if k:
         subtract(r, dot(basis[k - 1], r), basis[k - 1])
     distance = _normalise(r, p, r_image)
-    _scale(trial, 1.0, euclidean)
+    rescale(trial, 1.0, euclidean)
     rival = _normalise(trial, p, r_step)
     if rival < distance:
         distance = rival
-        _scale(r, 1.0, trial)
-        _scale(r_image, 1.0, r_step)
+        rescale(r, 1.0, trial)
+        rescale(r_image, 1.0, r_step)
     if _normalise(y, dual, y_image) < 1e-8 * distance or dot(y, r) < 0.5:
-        _scale(y, 1.0, euclidean)
-        strip(y, basis, k, move)
+        rescale(y, 1.0, euclidean)
+        add_projection(y, -1.0, y, basis, unused)
         _normalise(y, dual, y_image)
 
     previous, iterating = np.inf, k >= 32
@@ -119,25 +99,23 @@ def _project(basis: Array, euclidean: Array, r: Array, y: Array, p: float) -> tu
         if mismatch < 1e-20 or (mismatch < 1e-14 and mismatch > previous / 2):
             break
         previous = mismatch
-        for j in range(k):
-            move[j] = dot(basis[j], y_step)
         # Iteration pays while there are many atoms and the slopes differ little.
         iterating = iterating and iteration < 8
         if iterating:
             accuracy = min(0.1, max(np.sqrt(mismatch), 3e-11 / np.sqrt(mismatch)))
-            iterating = iterate(basis, slope, move, accuracy, k // 3, r_step)
+            iterating = iterate(basis, slope, y_step, accuracy, k // 3, r_step)
         if not iterating:
-            factorise(basis, slope, move, r_step)
+            factorise(basis, slope, y_step, r_step)
         for i in range(n):
             y_step[i] += slope[i] * r_step[i]
-        strip(y_step, basis, k, move)
+        add_projection(y_step, -1.0, y_step, basis, unused)
         subtract(y_step, 1.0, y)
         _descend(y, y_image, y_step, r, dual, trial)
         distance *= _descend(r, r_image, r_step, nothing, p, trial)
-    strip(y, basis, k, move)
+    add_projection(y, -1.0, y, basis, unused)
     gap = abs(1 - dot(y, r))
-    _scale(r, distance, r)
-    _scale(y, distance, y)
+    rescale(r, distance, r)
+    rescale(y, distance, y)
     return distance, gap
 
 
@@ -147,7 +125,7 @@ class Chebyshev:
     def __init__(self, targets: Array, steps: int, norm: float) -> None:
         self._span, self._norm = Orthogonal(targets, steps), norm
         self._noise = ROUNDING * self._span.errors
-        self.residuals = targets.copy()
+        self.residuals, self.conditions = targets.copy(), self._span.conditions
         self.errors = lp_norm(targets, norm=norm)
         lengths = self.errors[:, None]
         shares = np.abs(targets) / np.where(lengths > 0, lengths, 1)

@@ -11,9 +11,10 @@ from scipy.optimize import minimize
 from numerics.arrays import Array, Indices, InputError, finite_array, real_array
 
 from .inputs import Choice, check_size, checked_norm, checked_steps, checked_weakness
+from .kernels import ROUNDING
 from .loop import Mask, greedy_loop
 from .norms import lp_norm
-from .orthogonal import ROUNDING, Orthogonal
+from .orthogonal import Orthogonal
 
 Objective = Callable[[Array], tuple[float, Array]]
 
@@ -32,7 +33,7 @@ class _Minimiser:
     def __init__(self, objective: Objective, dimension: int, steps: int) -> None:
         self._objective, self.point = objective, np.zeros(dimension)
         self._span = Orthogonal(np.zeros((1, dimension)), steps)
-        self._coordinates = np.zeros((1, steps))
+        self._coordinates, self.conditions = np.zeros((1, steps)), self._span.conditions
         value, gradient = self._evaluate(self.point)
         if not np.isfinite(value):
             raise InputError(f"the objective must be finite at 0, got {value}")

@@ -21,6 +21,7 @@ class Approximation(Protocol):
     """The approximants of a batch of targets, with the rule that updates them."""
 
     errors: Array
+    conditions: Array  # how much the atoms taken can magnify rounding; 0 without a projection
 
     @property
     def directions(self) -> Array:

@@ -5,53 +5,35 @@ Normal equations would be cheaper, but lose half the digits on a coherent dictio
 
 import numpy as np
 
-from numerics.arrays import Array, Indices, compiled
+from numerics.arrays import Array, Indices
 
+from .kernels import ROUNDING, aligned, dot, inner_kernel, kernel, rescale, subtract
 from .loop import Mask
 
-ROUNDING = 8 * 2.0**-52
-# Sums may be reordered, which lets them be vectorised; NaN and infinity keep their meaning.
-_OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-allocating_kernel = compiled(**_OPTIONS, _nrt=True)
-# One that makes no array need not count references to the rows it takes, which is slow.
-kernel = compiled(**_OPTIONS, _nrt=False)
 
-
-@kernel
-def dot(x: Array, y: Array) -> float:
-    total = 0.0
-    for i in range(len(x)):
-        total += x[i] * y[i]
-    return total
-
-
-@kernel
-def subtract(x: Array, factor: float, y: Array) -> None:
-    for i in range(len(y)):
-        x[i] -= factor * y[i]
-
-
-@kernel
-def strip(v: Array, basis: Array, k: int, removed: Array) -> None:
-    """Take from v its parts along the first k rows of `basis`, and add their sizes to `removed`."""
+@inner_kernel
+def add_projection(out: Array, factor: float, v: Array, basis: Array, parts: Array) -> None:
+    """Add to `parts` the coordinates of v along the rows of `basis`, and to `out`, which may be
+    v, `factor` times its projection on them."""
+    k = len(basis)
     for j in range(0, k - 3, 4):  # four rows at a time, so that v is read and written less often
         a, b, c, d = basis[j], basis[j + 1], basis[j + 2], basis[j + 3]
         ha = hb = hc = hd = 0.0
         for i in range(len(v)):
             ha, hb, hc, hd = ha + a[i] * v[i], hb + b[i] * v[i], hc + c[i] * v[i], hd + d[i] * v[i]
         for i in range(len(v)):
-            v[i] -= ha * a[i] + hb * b[i] + hc * c[i] + hd * d[i]
-        removed[j] += ha
-        removed[j + 1] += hb
-        removed[j + 2] += hc
-        removed[j + 3] += hd
+            out[i] += factor * (ha * a[i] + hb * b[i] + hc * c[i] + hd * d[i])
+        parts[j] += ha
+        parts[j + 1] += hb
+        parts[j + 2] += hc
+        parts[j + 3] += hd
     for j in range(k - k % 4, k):
         h = dot(basis[j], v)
-        subtract(v, h, basis[j])
-        removed[j] += h
+        subtract(out, -factor * h, basis[j])
+        parts[j] += h
 
 
-@kernel
+@inner_kernel
 def back_substitute(lower: Array, x: Array, k: int) -> None:
     """Replace x[:k] by the solution of lower[:k, :k].T @ solution = x[:k]."""
     for j in range(k - 1, -1, -1):
@@ -60,46 +42,58 @@ def back_substitute(lower: Array, x: Array, k: int) -> None:
             x[i] -= solved * lower[j, i]
 
 
+@inner_kernel
+def extend(
+    basis: Array, lower: Array, coordinates: Array, r: Array, k: int, atom: Array,
+    combination: Array, error: float, tidied: float, condition: float,
+) -> tuple[bool, float, float, float]:  # fmt: skip
+    """Add `atom` to k others, unless it is in their span, and project the residual r anew.
+
+    Returns whether it did, and the new values of the last three arguments: the norm of r, its
+    norm when last made orthogonal to the whole basis, and a bound on the norm of the inverse
+    of `lower`. `combination` is left with the weights of the atom's projection on the others.
+    """
+    q, row = basis[k], lower[k]
+    rescale(q, 1.0, atom)
+    for j in range(k):
+        row[j] = 0.0
+    whole = length = np.sqrt(dot(q, q))
+    for _ in range(2):  # after cancellation, a second pass restores orthogonality
+        add_projection(q, -1.0, q, basis[:k], row)
+        length = np.sqrt(dot(q, q))
+        if length > 0.7 * whole:
+            break
+    rescale(combination[:k], 1.0, row)
+    back_substitute(lower, combination, k)
+    spread = 1 + np.sqrt(dot(combination[:k], combination))
+    # An atom in the span leaves rounding, in proportion to the combination that gives it.
+    if length <= whole * min(ROUNDING * spread, 1e-6):
+        return False, error, tidied, condition
+    inverse, row[k] = 1 / length, length
+    for i in range(len(q)):
+        q[i] *= inverse
+    coordinates[k] = dot(q, r)
+    subtract(r, coordinates[k], q)
+    error = np.sqrt(dot(r, r))
+    if error < tidied / 4:  # keep r orthogonal to within rounding of its own size
+        add_projection(r, -1.0, r, basis[: k + 1], coordinates)
+        error = tidied = np.sqrt(dot(r, r))
+    return True, error, tidied, np.sqrt(condition**2 + (spread * inverse) ** 2)
+
+
 @kernel
-def _extend(
-    basis: Array, lower: Array, coordinates: Array, residuals: Array, errors: Array,
-    tidied: Array, sizes: Indices, atoms: Array, live: Mask, combination: Array,
+def _extend_rows(
+    basis: Array, lower: Array, coordinates: Array, residuals: Array, errors: Array, tidied: Array,
+    conditions: Array, sizes: Indices, atoms: Array, live: Mask, combination: Array,
 ) -> None:  # fmt: skip
     for t in range(len(live)):
-        k = sizes[t]
-        live[t] &= k < basis.shape[1]
-        if not live[t]:
-            continue
-        q, row, r, atom = basis[t, k], lower[t, k], residuals[t], atoms[t]
-        for i in range(len(q)):
-            q[i] = atom[i]
-        for j in range(k):
-            row[j] = 0.0
-        whole = np.sqrt(dot(q, q))
-        strip(q, basis[t], k, row)
-        length = np.sqrt(dot(q, q))
-        if length <= 0.7 * whole:  # after cancellation, a second pass restores orthogonality
-            strip(q, basis[t], k, row)
-            length = np.sqrt(dot(q, q))
-        if length <= 1e-6 * whole:
-            # An atom in the span leaves rounding, in proportion to the combination that gives it.
-            for j in range(k):
-                combination[j] = row[j]
-            back_substitute(lower[t], combination, k)
-            spread = np.sqrt(dot(combination[:k], combination[:k]))
-            if length <= ROUNDING * whole * (1 + spread):
-                live[t] = False
-                continue
-        inverse = 1 / length
-        for i in range(len(q)):
-            q[i] *= inverse
-        row[k], sizes[t] = length, k + 1
-        coordinates[t, k] = dot(q, r)
-        subtract(r, coordinates[t, k], q)
-        errors[t] = np.sqrt(dot(r, r))
-        if errors[t] < tidied[t] / 4:  # keep r orthogonal to within rounding of its own size
-            strip(r, basis[t], k + 1, coordinates[t])
-            errors[t] = tidied[t] = np.sqrt(dot(r, r))
+        live[t] &= sizes[t] < basis.shape[1]
+        if live[t]:
+            live[t], errors[t], tidied[t], conditions[t] = extend(
+                basis[t], lower[t], coordinates[t], residuals[t], sizes[t], atoms[t], combination,
+                errors[t], tidied[t], conditions[t],
+            )  # fmt: skip
+            sizes[t] += live[t]
 
 
 @kernel
@@ -119,15 +113,16 @@ class Orthogonal:
         capacity = min(steps, n)
         self.directions = targets.copy()
         self.errors: Array = np.sqrt(np.vecdot(targets, targets))
-        self._tidied = self.errors.copy()
+        self._tidied, self.conditions = self.errors.copy(), np.zeros(count)
         self.sizes = np.zeros(count, dtype=np.int64)
-        self.basis = np.empty((count, capacity, n))
+        self.basis = aligned(count, capacity, n)
         self._lower = np.empty((count, capacity, capacity))
         self._coordinates = np.zeros((count, steps))
 
     def add(self, atoms: Array, step: int, live: Mask) -> None:
         state = self.basis, self._lower, self._coordinates, self.directions, self.errors
-        _extend(*state, self._tidied, self.sizes, atoms, live, np.empty(self.basis.shape[1]))
+        combination = np.empty(self.basis.shape[1])
+        _extend_rows(*state, self._tidied, self.conditions, self.sizes, atoms, live, combination)
 
     def weights(self, shift: float | Array = 0.0) -> Array:
         """The coefficients of the projection, moved by `shift` along the rows of `basis`."""

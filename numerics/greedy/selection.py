@@ -1,178 +1,134 @@
-"""Compiled kernels that find the atom of largest score |<direction, atom>|.
+"""The search for the atom of largest score |<direction, atom>|.
 
 Reading the dictionary is the cost of a greedy step. So scores are first estimated from a
 compact copy, with a guaranteed bound on their error, and only the few atoms that could
 still win are scored in full precision. The choice never depends on the estimates.
 """
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
 from numerics.arrays import Array, Indices
 
-from .chebyshev import signed_power
-from .integer_dot import integer_dot
-from .loop import Mask
-from .orthogonal import ROUNDING, allocating_kernel, dot, kernel
-
-Singles = NDArray[np.float32]
-Codes = NDArray[np.int8]
-Shorts = NDArray[np.int16]
-TILE = 64
-GRAM_SCALE = 32000.0  # inner products between atoms are stored as multiples of its inverse
+from .codes import Codes, Singles, estimate_from_codes
+from .dictionary import Dictionary, Units, locate
+from .gram import Scores, score_from_gram
+from .kernels import ROUNDING, allocating_kernel, dot, inner_kernel, kernel, rescale
+from .loop import Approximation, Mask
+from .panel import WIDTH
 
 
-@allocating_kernel
-def encode(
-    columns: Array, p: float, units: Array, lengths: Array, codes: Codes, grains: Singles,
-    losses: Array, start: int, stop: int,
-) -> None:  # fmt: skip
-    """Fill in atoms `start` to `stop`: column = length * unit, and unit = grain * code
-    but for an error whose Euclidean norm is the loss. A length is NaN if an entry is not finite.
-    """
-    n = units.shape[1]
-    powered = np.empty(n)
-    for first in range(start, stop, TILE):
-        last = min(first + TILE, stop)
-        for top in range(0, n, 4):  # transposed in tiles that fit the cache
-            for j in range(first, last):
-                for i in range(top, min(top + 4, n)):
-                    units[np.uint64(j), np.uint64(i)] = columns[np.uint64(i), np.uint64(j)]
-        for j in range(first, last):
-            unit, code = units[j], codes[j]
-            # Magnitudes order as their bits do, and a maximum of integers is vectorised.
-            most = np.int64(0)
-            for i in range(n):
-                most = max(most, np.float64(abs(unit[i])).view(np.int64))
-            peak = max(float(np.int64(most).view(np.float64)), 1e-300)
-            inverse = 1 / peak
-            for i in range(n):
-                unit[i] *= inverse
-            total = dot(unit, unit) if p == 2 else signed_power(unit, p, powered)
-            length = total ** (1 / p) if total != 0 else 1.0
-            loss = 0.0
-            for i in range(n):
-                level = np.rint(127 * unit[i])
-                code[i] = np.int32(level)
-                loss += (127 * unit[i] - level) ** 2
-                unit[i] /= length
-            lengths[j], grains[j] = peak * length, 1 / (127 * length)
-            losses[j] = np.sqrt(loss) / (127 * length)
+@inner_kernel
+def _score(units: Units, direction: Array, known: Scores | None, j: int) -> float:
+    if known is None:
+        return dot(units.rows[locate(units, j)], direction)
+    return score_from_gram(known, j)
 
 
-@allocating_kernel
-def estimate_from_codes(
-    codes: Codes, grains: Singles, loss: float, reach: float, directions: Array, wanted: Mask,
-    estimates: Singles, slack: Array, start: int, stop: int,
-) -> None:  # fmt: skip
-    """Integer inner products, with atoms whose Euclidean norms are at most `reach`."""
-    n = directions.shape[1]
-    levels = np.zeros(codes.shape[1], np.int16)
-    size = min(32000.0, 2.0**30 / (128 * np.sqrt(n)))  # levels fit 16 bits, and their sums 32
-    for t in range(len(wanted)):
-        if not wanted[t]:
-            continue
-        direction = directions[t]
-        length = np.sqrt(dot(direction, direction)) + 1e-300
-        for i in range(n):
-            levels[i] = np.int32(np.rint(direction[i] / length * size))
-        for j in range(start, stop):
-            estimates[t, j] = integer_dot(codes[j], levels) * (grains[j] * (length / size))
-        slack[t] = length * (loss + (reach + loss) * (np.sqrt(n) / (2 * size) + 1e-6)) + 1e-37
-
-
-@kernel
-def _short(x: float) -> np.int16:
-    return np.int16(np.rint(x))
-
-
-@kernel
-def _high(x: np.int16, y: np.int16) -> np.int16:
-    """The upper half of the product, which is one instruction for sixteen pairs."""
-    return np.int16(np.int32(np.int32(x) * np.int32(y)) >> 16)
-
-
-@kernel
-def estimate_from_gram(
-    gram: Shorts, first_scores: Singles, sizes: Array, errors: Array, n: int, selected: Indices,
-    weights: Array, k: int, wanted: Mask, estimates: Singles, slack: Array, sums: Shorts,
-) -> int:  # fmt: skip
-    """<f - sum of w_i g_i, g> = <f, g> - sum of w_i <g_i, g>, in 16-bit fixed point.
-
-    Partial sums may wrap around, since the whole is at most the residual's norm, which fits.
-    Rows in which the sum cancels too much stay `wanted`. Returns their number.
-    """
-    left = 0
-    for t in range(len(wanted)):
-        if not wanted[t]:
-            continue
-        w, chosen, scores, first = weights[t], selected[t], estimates[t], first_scores[t]
-        spread, largest = sizes[t], 1.1 * errors[t]
-        for j in range(k):
-            spread, largest = spread + abs(w[j]), max(largest, 2.1 * abs(w[j]))
-        grain = largest / 2**15
-        slack[t] = 1.1 * (((n + 8) * 2.0**-24 + 0.5 / GRAM_SCALE) * spread + (k + 2) * grain)
-        if not slack[t] <= 0.02 * errors[t]:
-            left += 1
-            continue
-        wanted[t] = False
-        inverse, factor = np.float32(1 / grain), 2**16 / (GRAM_SCALE * grain)
-        middle = np.float32(k / 2)  # each term below is rounded down, by a half on average
-        for i in range(len(sums)):
-            sums[i] = np.int32(first[i] * inverse - middle)
-        for j in range(0, k, 4):  # four rows at a time, the last repeated with weight 0
-            jb, jc, jd = min(j + 1, k - 1), min(j + 2, k - 1), min(j + 3, k - 1)
-            a, b, c, d = gram[chosen[j]], gram[chosen[jb]], gram[chosen[jc]], gram[chosen[jd]]
-            wa, wb = _short(w[j] * factor), _short(w[jb] * factor * (jb > j))
-            wc, wd = _short(w[jc] * factor * (jc > jb)), _short(w[jd] * factor * (jd > jc))
-            for i in range(len(sums)):
-                sums[i] -= _high(wa, a[i]) + _high(wb, b[i]) + _high(wc, c[i]) + _high(wd, d[i])
-        for i in range(len(sums)):
-            scores[i] = sums[i] * np.float32(grain)
-    return left
-
-
-@kernel
+@inner_kernel
 def pick(
-    units: Array, directions: Array, estimates: Singles, slack: Array, errors: Array,
-    weakness: float, live: Mask, selected: Indices, step: int, atoms: Array,
-) -> None:  # fmt: skip
-    """For each live row, the atom of least score among those with `weakness` times the best.
+    units: Units, direction: Array, known: Scores | None, estimates: Singles, slack: float,
+    error: float, condition: float, weakness: float, peaks: NDArray[np.int32],
+) -> tuple[int, float, float]:  # fmt: skip
+    """The atom of least score among those with `weakness` times the best, its signed score, and
+    the narrowest margin by which any comparison of scores was decided.
 
-    Ties go to the first. A row whose best score is only rounding stops.
+    Scores are against `direction`, unless they are `known`. Ties go to the first atom. If the best
+    score is only rounding, the atom is -1.
     """
-    for t in range(len(live)):
-        if not live[t]:
-            continue
-        direction, guesses = directions[t], estimates[t]
-        most = np.int32(0)
-        for j in range(len(guesses)):
+    leader, count = 0, len(units.lengths)
+    for panel in range(len(peaks)):
+        # Magnitudes order as their bits do, and a maximum of integers is vectorised.
+        most, guesses = np.int32(0), estimates[panel * WIDTH :]
+        for j in range(WIDTH):
             most = max(most, np.float32(abs(guesses[j])).view(np.int32))
-        top = np.int32(most).view(np.float32)
-        noise = ROUNDING * errors[t]
-        choice, best, cut = -1, noise, np.float32(top - 2 * slack[t])
-        first, last = np.int32(len(guesses)), np.int32(0)
-        for j in range(len(guesses)):  # this loop is vectorised, and shortens the next
-            near = abs(guesses[j]) >= cut
-            first = min(first, np.int32(j if near else len(guesses)))
-            last = max(last, np.int32(j if near else 0))
-        for j in range(first, last + 1):
-            if abs(guesses[j]) >= cut:
-                score = abs(dot(units[j], direction))
-                if score > best:
-                    choice, best, cut = j, score, max(cut, np.float32(score - slack[t]))
-        if choice < 0:
-            live[t] = False
+        peaks[panel] = most
+        leader = panel if most > peaks[leader] else leader
+    noise = ROUNDING * error
+    top = np.float64(np.int32(peaks[leader]).view(np.float32))
+    choice, best, cut = -1, noise, float(top - 2 * slack)
+    signed, margin = 0.0, np.inf
+    for turn in range(-1, len(peaks)):  # the leader goes first, and raises the cut for the rest
+        panel = leader if turn < 0 else turn
+        if turn == leader or np.int32(peaks[panel]).view(np.float32) < cut:
             continue
-        if weakness < 1:
-            # An atom that scores no more than rounding may be in the span already.
-            needed = max(weakness * best, 4096 * noise)
-            for j in range(len(guesses)):
-                if needed - slack[t] <= abs(guesses[j]) <= best + slack[t]:
-                    score = abs(dot(units[j], direction))
-                    if needed <= score < best:
-                        choice, best = j, score
-        selected[t, step] = choice
-        atom, unit = atoms[t], units[choice]
-        for i in range(len(atom)):
-            atom[i] = unit[i]
+        guesses, first, last = estimates[panel * WIDTH :], np.int32(WIDTH), np.int32(0)
+        for j in range(WIDTH):  # this loop is vectorised, and shortens the next
+            near = abs(guesses[j]) >= np.float32(cut)
+            first = min(first, np.int32(j if near else WIDTH))
+            last = max(last, np.int32(j if near else 0))
+        for j in range(panel * WIDTH + int(first), min(panel * WIDTH + int(last) + 1, count)):
+            if abs(estimates[j]) >= cut:
+                value = _score(units, direction, known, j)
+                score, margin = abs(value), min(margin, abs(abs(value) - best))
+                if score > best or (score == best and j < choice):
+                    choice, best, signed, cut = j, score, value, max(cut, score - slack)
+    if weakness < 1:
+        # An atom that scores no more than rounding may be in the span already.
+        needed, strongest = max(weakness * best, max(4096, 4 * condition) * noise), choice
+        for j in range(count):
+            if needed - slack <= abs(estimates[j]) <= best + slack and j != strongest:
+                value = _score(units, direction, known, j)
+                score = abs(value)
+                margin = min(margin, abs(score - best), abs(score - needed))
+                if needed <= score < best:
+                    choice, best, signed = j, score, value
+    return choice, signed, margin
+
+
+@allocating_kernel
+def _estimate_rows(
+    codes: Codes, directions: Array, live: Mask, estimates: Singles, slack: Array, step: int,
+    start: int, stop: int,
+) -> None:  # fmt: skip
+    levels, sums = np.zeros(2 * codes.panels.shape[1], np.int16), np.empty(WIDTH, np.int32)
+    for t in range(len(live)):
+        if live[t]:
+            slack[t] = estimate_from_codes(
+                codes, directions[t], levels, sums, estimates[t], start, stop, (step + t) % 2 == 0
+            )
+
+
+@kernel
+def _pick_rows(
+    units: Units, directions: Array, estimates: Singles, slack: Array, errors: Array,
+    conditions: Array, weakness: float, peaks: NDArray[np.int32], live: Mask, selected: Indices,
+    step: int, atoms: Array,
+) -> None:  # fmt: skip
+    for t in range(len(live)):
+        if live[t]:
+            selected[t, step] = j = pick(
+                units, directions[t], None, estimates[t], slack[t], errors[t], conditions[t],
+                weakness, peaks,
+            )[0]  # fmt: skip
+            live[t] = j >= 0
+            if live[t]:
+                rescale(atoms[t], 1.0, units.rows[locate(units, j)])
+
+
+class Search:
+    """The selection rule for one batch. `selected` records its choices."""
+
+    def __init__(
+        self, dictionary: Dictionary, approximation: Approximation, weakness: Array
+    ) -> None:
+        count, codes = len(approximation.errors), dictionary.codes
+        self._dictionary, self._approximation = dictionary, approximation
+        self._weakness = weakness
+        self._guesses = np.empty((count, len(codes.grains)), np.float32), np.empty(count)
+        self._peaks = np.empty(len(codes.panels), np.int32)
+        self._atoms = np.zeros_like(approximation.directions)
+        self.selected = np.full((count, len(weakness)), -1)
+
+    def __call__(self, step: int, live: Mask) -> Array:
+        dictionary, now = self._dictionary, self._approximation
+        dictionary.split(
+            partial(_estimate_rows, dictionary.codes, now.directions, live, *self._guesses, step)
+        )
+        _pick_rows(
+            dictionary.units, now.directions, *self._guesses, now.errors, now.conditions,
+            self._weakness[step], self._peaks, live, self.selected, step, self._atoms,
+        )  # fmt: skip
+        return self._atoms

@@ -16,7 +16,7 @@ class Pure:
     """f_m = f_(m-1) - <f_(m-1), g> g."""
 
     def __init__(self, targets: Array, steps: int) -> None:
-        self.residuals = targets.copy()
+        self.residuals, self.conditions = targets.copy(), np.zeros(len(targets))
         self.errors: Array = np.linalg.norm(targets, axis=1)
         self._weights = np.zeros((len(targets), steps))
 

@@ -7,9 +7,7 @@ from sklearn.linear_model import orthogonal_mp
 
 from numerics import InputError, wcga
 from numerics.greedy import (
-    algorithms,
     chebyshev_projection,
-    dictionary,
     norming_functional,
     orthogonal_greedy,
     pure_greedy,
@@ -27,7 +25,7 @@ def gaussian(n, atoms, count=(), seed=0):
     return unit_atoms(rng.standard_normal((n, atoms)), norm=2), rng.standard_normal((*count, n))
 
 
-@pytest.mark.parametrize("count", [1, 60])  # many targets take the route through the Gram matrix
+@pytest.mark.parametrize("count", [1, 200])  # many targets take the route through the Gram matrix
 def test_matches_scikit_learn(count):
     atoms, targets = gaussian(50, 131, (count,))
     expected = orthogonal_mp(atoms, targets.T, n_nonzero_coefs=21).T.reshape(count, -1)
@@ -128,17 +126,23 @@ def test_nothing_to_do(norm):
 
 
 @pytest.mark.parametrize("norm", [2, 1.5])
-def test_batches_blocks_and_threads_change_nothing(norm, monkeypatch):
+def test_a_batch_may_have_several_axes(norm):
     atoms, targets = gaussian(16, 40, (3, 5))
-    alone = [wcga(atoms, f, 6, norm=norm) for f in targets.reshape(-1, 16)]
-    monkeypatch.setattr(algorithms, "BLOCK", 500)
-    monkeypatch.setattr(algorithms, "THREADS", 3)
-    together = wcga(atoms, targets, 6, norm=norm)
-    assert together.selected.shape == (3, 5, 6)
-    assert_array_equal(together.coefficients.reshape(15, -1), [run.coefficients for run in alone])
-    monkeypatch.setattr(dictionary, "LARGE", 100)
-    monkeypatch.setattr(dictionary, "THREADS", 3)
-    assert_array_equal(wcga(atoms, targets[0, 0], 6, norm=norm).coefficients, alone[0].coefficients)
+    run = wcga(atoms, targets, 6, norm=norm)
+    assert run.selected.shape == (3, 5, 6)
+    assert_array_equal(
+        run.coefficients[1, 2], wcga(atoms, targets[1, 2], 6, norm=norm).coefficients
+    )
+
+
+def test_a_weak_choice_does_not_end_the_run_while_a_good_atom_is_left():
+    """The least scores belong to atoms that rounding cannot tell from the span."""
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        atoms = np.exp(-300 * (np.linspace(0, 1, 8)[:, None] - rng.random(150)) ** 2)
+        f = rng.standard_normal(8)
+        run = wcga(atoms, f, 8, weakness=0)
+        assert run.residual_norms[-1] < 1e-6 * run.residual_norms[0]
 
 
 @pytest.mark.parametrize("count", [1, 9])

@@ -1,0 +1,82 @@
+"""The size of a job decides how it is run. No route may change the answer."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.linalg import hadamard
+
+from numerics import wcga
+from numerics.greedy import batches, dictionary, runs
+
+
+def problem(kind, count=12):
+    rng = np.random.default_rng(0)
+    atoms, targets = rng.standard_normal((33, 150)), rng.standard_normal((count, 33))
+    sparse = rng.standard_normal((count, 150)) * (rng.random((count, 150)) < 0.02)
+    if kind == "ties":
+        atoms = np.hstack([np.eye(32), hadamard(32), np.eye(32), np.zeros((32, 1))])
+        return atoms, rng.integers(-2, 3, (count, 32))
+    if kind == "sparse":
+        return atoms, sparse @ atoms.T
+    if kind == "decaying":
+        return atoms, targets[:, :10] * 0.05 ** np.arange(10) @ atoms[:, :10].T
+    return atoms + {"plain": 0, "coherent": 2, "nearly parallel": 1e5}[kind], targets
+
+
+@pytest.fixture
+def through_gram(monkeypatch):
+    monkeypatch.setattr(batches, "_gram_pays", lambda *sizes: True)
+
+
+@pytest.mark.usefixtures("through_gram")
+@pytest.mark.parametrize(
+    "kind", ["plain", "coherent", "nearly parallel", "ties", "sparse", "decaying"]
+)
+@pytest.mark.parametrize("options", [{}, {"weakness": 0.6}, {"weakness": 0}, {"tolerance": 3}])
+@pytest.mark.parametrize("steps", [7, 40])
+def test_inner_products_give_the_run_of_gram_schmidt(kind, options, steps):
+    atoms, targets = problem(kind)
+    together = wcga(atoms, targets, steps, **options)
+    for t, f in enumerate(targets):
+        alone, rounding = wcga(atoms, f, steps, **options), 1e-14 * np.linalg.norm(f)
+        assert_array_equal(together.selected[t], alone.selected)
+        assert_allclose(together.residual_norms[t], alone.residual_norms, rtol=0, atol=rounding)
+        assert_allclose(together.coefficients[t], alone.coefficients, rtol=0, atol=rounding)
+
+
+@pytest.mark.usefixtures("through_gram")
+@pytest.mark.parametrize("noise", [1, 1e-4, 1e-8, 0])
+def test_inner_products_alone_find_a_small_residual(noise, monkeypatch):
+    rng = np.random.default_rng(1)
+    basis = np.linalg.qr(rng.standard_normal((60, 41))).Q
+    atoms = basis[:, :40] @ (np.eye(40) + 0.03 * rng.standard_normal((40, 40)))
+    weights = rng.uniform(1, 2, (5, 40)) * (np.arange(40) < 4)
+    monkeypatch.delattr(runs, "_run_on_atoms")
+    run = wcga(atoms, weights @ atoms.T + noise * basis[:, 40], 4)
+    assert_allclose(run.coefficients, weights, rtol=0, atol=2e-15)
+    assert_allclose(run.residual_norms[:, -1], noise, rtol=0, atol=2e-15)
+
+
+@pytest.mark.parametrize("count", [1, 2, 12])
+@pytest.mark.parametrize("norm", [2, 1.5])
+def test_blocks_and_threads_change_nothing(count, norm, monkeypatch):
+    atoms, targets = problem("plain", count)
+    alone = [wcga(atoms, f, 6, norm=norm).coefficients for f in targets]
+    for module in (batches, dictionary):
+        monkeypatch.setattr(module, "THREADS", 3)
+        monkeypatch.setattr(module, "LARGE", 100)
+    monkeypatch.setattr(batches, "WORK", 0)
+    assert_array_equal(wcga(atoms, targets, 6, norm=norm).coefficients, alone)
+
+
+@pytest.mark.parametrize("steps", [2, 30])  # atoms are copied one at a time, or all at once
+@pytest.mark.parametrize("norm", [2, 3])
+def test_the_order_in_memory_changes_nothing(steps, norm):
+    atoms, targets = problem("plain", 2)
+    expected = wcga(atoms, targets, steps, norm=norm).coefficients
+    frozen = np.broadcast_to(atoms, atoms.shape)
+    for copy in (np.asfortranarray(atoms), np.repeat(atoms, 2, axis=1)[:, ::2], frozen):
+        run = wcga(copy, np.asfortranarray(targets), steps, norm=norm)
+        assert_array_equal(run.coefficients, expected)
+    assert atoms.flags.writeable
+    assert_array_equal(targets, problem("plain", 2)[1])
