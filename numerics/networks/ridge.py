@@ -48,7 +48,7 @@ def best_ridge(
     and beyond that a cubic spline with knots at quantiles. Given a `start`, the search descends
     from it alone, and ends no worse.
     """
-    mean = mass @ y  # an offset would drown the gains that steer the search
+    mean = float(mass @ y)  # an offset would drown the gains that steer the search
     scale = np.abs(y - mean).max() or 1.0
     problem = _Problem(x, (y - mean) / scale, np.sqrt(mass), freedom)
     if start is not None:

@@ -58,12 +58,12 @@ def hermite(z: Array) -> Array:
     derivation=[
         steps.Cite(
             "gap <= 2*eps",
-            "gap is the distance from the planted function to the ridge functions along the "
-            "direction found. The planted one leaves eps, so the best leaves no more",
+            "`gap` is the distance from the planted function to the ridge functions along the "
+            "direction found. The planted one leaves `eps`, so the best leaves no more",
         ),
         steps.Cite(
             "a^2 + b^2 + c^2 == 1 and sine^2 + cosine^2 == 1 and gap >= 0",
-            "a, b and c are the planted function's Hermite coefficients",
+            "`a`, `b` and `c` are the planted function's Hermite coefficients",
         ),
         steps.Cite(
             "gap^2 == 1 - a^2*cosine^2 - b^2*cosine^4 - c^2*cosine^6",
@@ -255,8 +255,8 @@ THEOREM = Theorem(
     ),
     hypotheses=[
         "The $r_j$ are polynomials or cubic splines, with a fixed number of parameters.",
-        r"For the direction, $x$ is standard Gaussian and the planted function is a cubic. A "
-        "quadrature rule gives these norms exactly.",
+        r"For the direction, $x$ is standard Gaussian, the planted function is a cubic, and the "
+        "$r_j$ range over all cubics. A quadrature rule gives these norms exactly.",
     ],
     source=(
         "Friedman and Stuetzle (1981), as stated by V. Temlyakov in “Some mathematical problems "

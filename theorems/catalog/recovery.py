@@ -84,9 +84,9 @@ def exact(
     derivation=[
         steps.Cite(
             "error >= L*h",
-            "L times the distance to the nearest point is in the class, with samples 0",
+            "`L` times the distance to the nearest point is in the class, with samples 0",
         ),
-        steps.Cite("2*h*m >= 1", "m intervals of radius h cover the unit interval"),
+        steps.Cite("2*h*m >= 1", "`m` intervals of radius `h` cover the unit interval"),
         steps.Follows("error >= L/(2*m)"),
     ],
     plot="m",
@@ -109,7 +109,9 @@ def floor(rng: np.random.Generator, m: int, L: float, jitter: float) -> float:
         "a smaller constant": "0.9*sum(1/k, k, 1, m + 1)/(m + 1)",
     },
     derivation=[
-        steps.Cite("h <= G", "G is the longest of the m + 1 gaps, the two at the ends included"),
+        steps.Cite(
+            "h <= G", "`G` is the longest of the `m + 1` gaps, the two at the ends included"
+        ),
         LONGEST_GAP,
         steps.Follows("E(h) <= sum(1/k, k, 1, m + 1)/(m + 1)"),
     ],
@@ -138,7 +140,10 @@ def random_points(rng: np.random.Generator, m: int, size: int) -> Array:
     plot="m",
 )
 def random_floor(rng: np.random.Generator, m: int, size: int) -> Array:
-    """They do cost that logarithm, whatever the method."""
+    """Random points cost at least a logarithm.
+
+    No method has a worst error below `L*h`.
+    """
     return networks.fill_distance(rng.random((size, m)))
 
 

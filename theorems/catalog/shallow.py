@@ -25,7 +25,7 @@ RADIUS = 20  # of the domain; on a small one, sigmoids with unit weights are nea
     near_misses={
         "a faster rate": "B/(m + 1)^(3/4)",
         "a smaller constant": "0.99*B/sqrt(m + 1)",
-        "less than half, for large m": "B/sqrt(5*m + 1)",
+        "as if with five times the units": "B/sqrt(5*m + 1)",
     },
     derivation=[
         steps.Cite(
@@ -150,7 +150,7 @@ def without_bias(eps: float) -> dict[str, float]:
     plot="eps",
 )
 def with_bias(eps: float) -> dict[str, float]:
-    """With 17 biases from -2 to 2, they do, down to a millionth."""
+    """With 17 biases from -2 to 2, logistic units come within a millionth of `x^2`."""
     return approach(eps, BIASES)
 
 
@@ -174,7 +174,7 @@ def with_bias(eps: float) -> dict[str, float]:
     work=0.1,
 )
 def floor_without_bias(rng: np.random.Generator, d: int, count: int) -> Array:
-    """With no bias, no width and no dimension brings `x_1^2` closer than its standard deviation.
+    """With no bias, the error on `x_1^2` never falls below its standard deviation.
 
     The dictionary has `count` random directions and their opposites.
     """

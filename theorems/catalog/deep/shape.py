@@ -131,7 +131,7 @@ def one_layer_floor(rng: np.random.Generator, s: int, shake: float) -> float:
     plot="s",
 )
 def one_layer_reach(s: int) -> float:
-    """One layer does reach that order."""
+    """One layer of width `s` reaches the order `s^(-2)` on `x^2`."""
     return networks.square_error(networks.shallow_square_network(s))
 
 

@@ -30,7 +30,11 @@ def losses(one: Network, other: Network, t: float) -> dict[str, Any]:
 
 @claim(CONVEX, **SHAPES, expect="rejected", work=0.3, plot="t")
 def convex(rng: np.random.Generator, s: int, n: int, t: float) -> dict[str, Any]:
-    """The training loss is not a convex function of the parameters."""
+    """A false guess: the training loss is a convex function of the parameters.
+
+    `first` and `second` are the losses of two networks, and `between` that of a network on the
+    segment between their parameters.
+    """
     one, other = (networks.random_network(rng, dimension=1, width=s, depth=n) for _ in range(2))
     return losses(one, other, t) | {"one": one.parameters, "other": other.parameters}
 
@@ -47,7 +51,7 @@ def convex(rng: np.random.Generator, s: int, n: int, t: float) -> dict[str, Any]
     plot="t",
 )
 def convex_in_output(rng: np.random.Generator, s: int, n: int, t: float) -> dict[str, Any]:
-    """It is convex in the output vector alone."""
+    """The training loss is convex in the output vector alone."""
     one = networks.random_network(rng, dimension=1, width=s, depth=n)
     return losses(one, replace(one, output=rng.standard_normal(s)), t)
 
@@ -92,7 +96,7 @@ def least_squares(rng: np.random.Generator, m: int, p: int) -> dict[str, float]:
 def least_squares_as_printed(
     rng: np.random.Generator, m: int, p: int, activation: str
 ) -> dict[str, float]:
-    """With another activation, it is not."""
+    """As printed: a one-layer network is least squares, whatever its activation."""
     return one_unit(rng, m, p, activation)
 
 

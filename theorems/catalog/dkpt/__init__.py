@@ -37,8 +37,8 @@ THEOREM = Theorem(
         r"The scale $u = (16/m)^{r/(1+2r)}/4$ is where the detail left beyond $n$ cells, "
         r"$n^{-r}/4$, meets the noise $\sqrt{n/m}$. That happens at $n = m u^2$, the critical "
         r"level. For this class and $m \ge 16$ the theorem holds with $\eta_m^- = 0.12 u$, "
-        r"$\eta_m^+ = 4u$, $\delta_0 = 1/8$, $C_1 = 1/4$, $c_1 = 32/15$ and $c_2 = 1/12$. These "
-        r"constants are derived here; the talk names none.",
+        r"$\eta_m^+ = 4u$, $\delta_0 = 1/8$, $C_1 = 1/4$, $c_1 = 32/15$ and $c_2 = 1/12$, for "
+        r"$\eta \le 1/4$. These constants are derived here; the talk names none.",
         r"No simulation can take an infimum over estimators or a supremum over laws, so "
         r"$\mathrm{AC}_m$ is bracketed. Below is a Bayes risk, which no estimator beats. Above is "
         r"a Chernoff bound for least squares over step functions, valid for every admissible law. "

@@ -74,7 +74,7 @@ def assouad(divergence: Claim) -> list[steps.Step]:
         steps.Follows("wrong >= 0.24"),
         steps.Cite(
             "wrong <= 0.12*(1 - chance) + chance",
-            "chance is the probability that the share is at least 0.12; it never exceeds 1",
+            "`chance` is the probability that the share is at least 0.12; it never exceeds 1",
         ),
         steps.Follows("chance >= 1/8"),
         steps.Cite(

@@ -36,15 +36,17 @@ def rate(rng: np.random.Generator, m: int, r: float, size: int) -> Array:
     The hypothesis space is all the members of the class that are constant on cells three levels
     below the critical one, and the fit is exact. The target changes with `m` so as to stay hard: it
     has bumps with random signs, as tall as the class allows, on cells just too small to resolve.
-    This is one family of targets; the upper end of the critical interval covers them all. An
-    exponent that is off by 0.05 shows on this range, and one off by 0.02 may not.
+    This is one family of targets. The upper end of the critical interval covers them all, for
+    least squares over step functions. An exponent that is off by 0.05 shows on this range, and one
+    off by 0.02 may not.
     """
     return numerics.minimax.class_errors(rng, m, r, size)
 
 
 @claim(
     RATE,
-    m=FEWER,
+    # Below 2^7 the bound on the size binds, and the constant's early rise would mask a later one.
+    m=range(2**7, 2**15 + 1),
     where="r = 1",
     constants="C",
     grows="m",
@@ -58,7 +60,7 @@ def lipschitz_rate(rng: np.random.Generator, m: int) -> float:
     The slope is at most 1, and the size at most 1/4. The target is 0, around which the fit has most
     room to stray. This class has `r = 1`.
     """
-    return numerics.minimax.lipschitz_error(rng, m, lipschitz=1)
+    return numerics.minimax.lipschitz_error(rng, m, lipschitz=1.0)
 
 
 @claim(
@@ -92,7 +94,7 @@ def sobolev_rate(rng: np.random.Generator, m: int, r: float, size: int) -> Array
     expect="rejected",
 )
 def whole_class_as_printed(rng: np.random.Generator, m: int) -> float:
-    """Least squares over the whole of a class with spikes.
+    """As printed: least squares over the class itself has the right rate, even if it has spikes.
 
     To the Lipschitz class add, for each `k`, the constant `h = 1/(8*sqrt(log2(k + 1)))` with `k`
     tents of height `h` and width `2^(-63 - k)` standing on it. The class stays compact in the

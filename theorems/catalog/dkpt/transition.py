@@ -60,7 +60,7 @@ def lower_end(m: int, r: float) -> Bracket:
     },
 )
 def upper_end(m: int, r: float, delta: float) -> Bracket:
-    """At a few times `u`, the failure probability has fallen to any `delta`.
+    """Some estimator errs by at most a few times `u`, plus a price for the confidence `1 - delta`.
 
     `radius` is the largest `eta` at which the accuracy confidence function is at least `delta`. Its
     upper end holds for least squares over step functions, whatever the target and the noise. Cases
@@ -131,7 +131,7 @@ def tail_below(m: int, eta: float, r: float) -> Bracket:
     expect="rejected",
 )
 def tail_below_as_printed(m: int, eta: float, r: float) -> Bracket:
-    """The lower tail, with no upper limit on `eta`.
+    """As printed: the lower bound on the tail holds however large `eta` is.
 
     Past 1/4 both ends of the bracket are exactly 0, so no other constants would save it.
     """

@@ -191,7 +191,7 @@ def eigenfunctions(
     "residual <= error", angle=(0, 1.5), rounding=1e-12, expect="rejected", work=0.05, plot="angle"
 )
 def three_variables(angle: float) -> dict[str, Any]:
-    """With three variables, greedy steps are not optimal.
+    """A false guess: greedy steps are optimal with three variables too.
 
     The function is a sum of two products, of unit vectors `angle` apart, so two terms can have
     `error` 0. Two greedy steps leave `residual`.
