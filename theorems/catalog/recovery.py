@@ -133,6 +133,7 @@ def random_points(rng: np.random.Generator, m: int, size: int) -> Array:
     near_misses={"the whole gap": "sum(1/k, k, 1, m + 1)/(m + 1)"},
     derivation=[
         steps.Cite("2*h >= G", "the middle of the longest gap is `G/2` from every point"),
+        steps.Termwise("E(h) >= E(G/2)", "take means"),
         LONGEST_GAP,
         steps.Follows("E(h) >= sum(1/k, k, 1, m + 1)/(2*(m + 1))"),
     ],
