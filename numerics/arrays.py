@@ -20,6 +20,8 @@ def real_array(values: ArrayLike, name: str, *, min_axes: int = 0) -> Array:
     try:
         if np.iscomplexobj(values):
             raise TypeError("it is complex")
+        if hasattr(values, "mask") and np.ma.is_masked(values):
+            raise TypeError("it has masked entries")
         array = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of real numbers: {error}") from None

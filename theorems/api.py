@@ -105,9 +105,10 @@ def rate(
     x: str | None = None,
     y: str = "error",
     rounding: float | None = None,
+    toward: str | None = None,
 ) -> Result:
     """Judge `errors <= bound` for some constant C. `x` is the size's name in `bound`."""
     from theorems.formulas import parse_expression
 
     x = x or min(parse_expression(bound).names() - {"C"}, default="n")
-    return observed.judge(sizes, errors, bound, names=(x, y), rounding=rounding)
+    return observed.judge(sizes, errors, bound, names=(x, y), rounding=rounding, toward=toward)

@@ -2,14 +2,16 @@
 
 import importlib.util
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
 
 from theorems import catalog
 from theorems.checking.experiment import own_traceback
 from theorems.checking.session import Selection
-from theorems.claims.claim import Claim
+from theorems.claims.claim import MADE, Claim
 from theorems.claims.result import Result
 from theorems.claims.theorem import Theorem
 from theorems.errors import UsageError, nearest
@@ -76,6 +78,8 @@ def load(file: str) -> list[Claim | Theorem]:
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
+    made: list[Claim] = []
+    token = MADE.set(made)
     try:
         # From the source: cached bytecode can miss an edit made within the same second.
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
@@ -84,12 +88,21 @@ def load(file: str) -> list[Claim | Theorem]:
         cause = error.msg if isinstance(error, SyntaxError) else error
         message = f"{file}{line} fails to load: {type(error).__name__}: {cause}"
         raise UsageError(message, "" if line else own_traceback(error)) from None
-    values = [
-        x
-        for value in vars(module).values()
-        for x in (value if isinstance(value, list) else [value])
-    ]
-    items = list(dict.fromkeys(x for x in values if isinstance(x, Claim | Theorem)))
+    finally:
+        MADE.reset(token)
+    found: list[Any] = []
+    for variable, value in vars(module).items():
+        if isinstance(value, Claim) and value.id == "<lambda>":
+            value.id = variable
+        found += value if isinstance(value, list) else [value]
+    own = [claim for claim in made if getattr(claim.function, "__module__", name) == name]
+    theorems = [item for item in found if isinstance(item, Theorem)]
+    claims = list(dict.fromkeys([*own, *(item for item in found if isinstance(item, Claim))]))
+    counts = Counter[str]()
+    for claim in claims:
+        counts[claim.id] += 1
+        claim.id += f"_{counts[claim.id]}" * (counts[claim.id] > 1)
+    items: list[Claim | Theorem] = [*theorems, *claims]
     if not items:
         raise UsageError(f"{file} has no claims: put @claim(...) above a function")
     return items

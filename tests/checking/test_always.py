@@ -168,3 +168,39 @@ def test_nothing_to_measure_goes_to_the_prover():
     assert quick("log(1 + x) <= x", lambda: None, x=(0, np.inf)).verdict == "proved"
     assert quick("x^2 <= x", lambda: None, x=(0, 1.5)).verdict == "refuted"
     assert quick("x^2 <= x", lambda: None, x=range(-0, 2)).verdict == "proved"
+
+
+@pytest.mark.parametrize("effort", ["quick", "standard"])
+@pytest.mark.parametrize(
+    ("function", "bound"),
+    [
+        (lambda x: np.log(np.cosh(x)), "x^2/2"),
+        (lambda x: 1 - np.cos(x), "x^2/2"),
+        (lambda x: np.log(0.5 + 0.5 * np.exp(x)) - x / 2, "x^2/8"),
+    ],
+)
+def test_cancellation_inside_the_function_does_not_refute(function, bound, effort):
+    stated = claim(f"q <= {bound}", x=(0, 5))(function)
+    for seed in range(3):
+        assert check(stated, effort=effort, seed=seed, jobs=1).verdict != "refuted"
+    assert check(stated, effort=effort, bound=f"0.999*{bound}", jobs=1).verdict == "refuted"
+
+
+def test_underflow_in_a_strategy_does_not_refute():
+    def norms(xs):
+        return {"top": np.abs(xs).max(), "length": np.linalg.norm(xs)}
+
+    assert quick("top <= length", norms, xs=st.lists(st.floats(-1e-100, 1e-100), min_size=1))
+
+
+def test_a_growing_trajectory_does_not_hide_its_start():
+    assert quick("q <= 2^t", lambda: [1, 3, *2.0 ** np.arange(2, 80)], along="t").witness["t"] == 1
+
+
+def test_a_violation_counts_though_the_bound_is_undefined_elsewhere():
+    assert quick("q == 1/(n - 1)", lambda n: 1 / n, n=range(1, 50)).verdict == "refuted"
+
+
+def test_an_exact_value_serves_only_its_own_event():
+    stated = claim("P(x > t) <= exp(-t)", t=(0, 5))(lambda t: Exact(np.exp(-t)))
+    assert check(stated, bound="P(x > t/2) <= exp(-t)").verdict == "error"

@@ -154,3 +154,55 @@ def test_awkward_records(sizes, errors, bound, verdict, words):
     result = rate(sizes, errors, bound)
     assert result.verdict == verdict
     assert words in " ".join([result.reason, *result.notes])
+
+
+@pytest.mark.parametrize(
+    ("formula", "function", "keywords"),
+    [
+        ("c/m <= q <= C/m", lambda m: 1e-6 / m**0.5, {"constants": "c C"}),
+        ("q <= C*exp(-c*m)", lambda m: 1e6, {"constants": "c C"}),
+        ("q >= C/m", lambda m: (m < 3000) / m, {}),
+        ("q <= log(m) + C", lambda m: 1.1 * np.log(m) - 5, {}),
+        ("q <= C*m^2", lambda m: m, {"m": (1e-6, 1)}),
+        ("E(q) <= C", lambda rng, m, size: abs(rng.standard_cauchy(size)), {}),
+        ("E(q) <= C/sqrt(log(m + 1))", lambda rng, m, size: rng.exponential(size=size), {}),
+    ],
+)
+def test_false_rates_are_not_supported(formula, function, keywords):
+    assert run(formula, function, **keywords).verdict != "supported"
+
+
+@pytest.mark.parametrize(
+    ("formula", "function", "keywords"),
+    [
+        ("|E(q) - 1| <= C/m", lambda rng, m, size: rng.gamma(m, size=size) / (m + 1), {}),
+        ("P(q > 0) >= C/m", lambda rng, m, size: rng.random(size) < 1 / m, {}),
+        ("q <= C/m", lambda m, a: a * (1 - a) ** (2 * m), {"a": (1e-6, 0.5)}),
+        ("q <= C*log(m)/m", lambda m: np.log(m + 1) / m, {}),
+        ("q <= 1 + C/m", lambda m: 1 + 2e-16, {}),
+        ("q <= C*(1 - c)^m", lambda m: 0.999**m, {"constants": "c C"}),
+        (
+            "P(q > t) <= 2*exp(-C*m*t^2)",
+            lambda rng, m, size: abs(rng.normal(0, m**-0.5, size)),
+            {"t": (0.001, 0.1)},
+        ),
+    ],
+)
+def test_true_rates_are_not_contradicted(formula, function, keywords):
+    assert run(formula, function, **keywords).verdict != "contradicted"
+
+
+def test_a_step_size_tends_to_zero():
+    options = {"m": (1e-6, 1), "grows": "1/m"}
+    assert run("q <= C*m^2", lambda m: m**2 + m**3, **options).verdict == "supported"
+    assert run("q <= C*m^2", lambda m: m**1.8, **options).verdict == "contradicted"
+    h = 0.5 ** np.arange(12)
+    assert [rate(h, h**2, f"C*h^{k}").verdict for k in (1, 2, 3)] == ["supported"] * 2 + [
+        "contradicted"
+    ]
+
+
+def test_single_noisy_runs_do_not_support_a_wrong_rate():
+    rng, m = np.random.default_rng(0), 2.0 ** np.arange(4, 15)
+    verdicts = {rate(m, m**-0.4 * abs(rng.normal(size=11)), "C/sqrt(m)").verdict for _ in range(40)}
+    assert "supported" not in verdicts

@@ -66,7 +66,7 @@ def test_the_share_that_could_be_tested_is_reported():
     result = run("P(gap >= t) <= 2*exp(-2*n*t^2)", gap, n=range(1, 10_000), t=(0.01, 0.5))
     assert result.verdict == "supported"
     assert all(
-        words in result.notes[0] for words in ("could be tested", "vacuous", "cannot resolve")
+        words in result.notes[-1] for words in ("could be tested", "vacuous", "cannot resolve")
     )
 
 
@@ -189,3 +189,53 @@ def test_trajectories():
 def test_tightness_compares_the_quantile_with_the_radius():
     result = run("P(u > 2*(1 - delta)) <= delta", uniform, delta=0.1)
     assert result.tightness.value == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_violation_where_the_draws_never_vary_is_not_overlooked():
+    def walk(rng, n, size):
+        return 2 * rng.binomial(n, 0.5, size) - n
+
+    def fixed_start(rng, size):
+        return np.c_[np.ones(size), 0.1 * rng.random((size, 5))]
+
+    assert not run("E(|s|) <= 0.9*sqrt(n)", walk, n=range(1, 1000))
+    assert not run("E(d) <= 0.9", fixed_start, along="t")
+
+
+def test_means_are_compared_draw_by_draw():
+    def pair(rng, size):
+        b = rng.normal(size=size)
+        return {"a": b + 0.005 + 0.01 * rng.normal(size=size), "b": b}
+
+    assert run("E(a) <= E(b)", pair).verdict == "refuted"
+    assert run("2*E(a) == 2*E(b) + 0.01", pair).verdict == "supported"
+
+
+def test_limits_too_wide_to_show_a_violation_support_nothing():
+    assert not run("E(x^2) - E(x)^2 <= 0.5", lambda rng, size: rng.normal(100, 1, size))
+    assert not run("P(gap >= 0.45) <= 0.67", gap, draws=1, n=1)
+
+
+def test_convergence_to_rounding_level_does_not_refute():
+    def converging(rng, size):
+        return np.maximum(0.5 ** np.arange(200), 1e-32) * rng.random((size, 200))
+
+    assert "rounding" in run("E(d) <= 0.5^t", converging, along="t").reason
+    assert run("E(d) <= 0.5^t", converging, along="t", rounding=1e-30).verdict == "supported"
+    assert run("E(d) <= 0.4^t", converging, along="t").verdict == "refuted"
+
+
+def test_draws_that_break_the_contract_are_an_error_not_a_refutation():
+    def shared(rng, size):
+        return rng.normal() + rng.normal(size=size)
+
+    assert "refuted" not in {run("P(x > 0) <= 0.5", shared, seed).verdict for seed in range(20)}
+    assert "rng" in run("P(x > 0) <= 0.5", lambda rng: np.random.default_rng(0).normal()).reason
+
+
+def test_a_value_for_each_draw_along_a_trajectory():
+    def scaled(rng, size):
+        start = rng.random(size)
+        return {"d": start[:, None] * 0.5 ** np.arange(64), "d0": start}
+
+    assert run("d == d0*0.5^t", scaled, along="t").verdict == "supported"

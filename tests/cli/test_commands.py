@@ -160,3 +160,19 @@ def test_claims_run_under_plain_pytest(pytester):
             "inconclusive *",
         ]
     )
+
+
+def test_a_claim_hidden_by_another_of_its_name_is_still_checked(theorems, tmp_path):
+    loop = "from theorems import claim\nfor c in 0, 2:\n @claim(f'q <= {c}')\n def same(): return 1"
+    (tmp_path / "loop.py").write_text(loop)
+    results = theorems("check", "loop.py", "--json").results
+    assert [(x["id"], x["verdict"]) for x in results] == [
+        ("same", "refuted"),
+        ("same_2", "supported"),
+    ]
+
+
+def test_pytest_marks_apply_to_claims(pytester):
+    false = "import pytest\nfrom theorems import claim\n@pytest.mark.xfail\n@claim('q <= 0')\n"
+    pytester.makepyfile(false + "def test_false(): return 1")
+    pytester.runpytest_subprocess().assert_outcomes(xfailed=1)

@@ -14,12 +14,13 @@ from theorems.running.chunks import Chunk, Work, split, together
 
 from . import plots, strategies
 from .experiment import Values
-from .findings import NO_CASE, ROUNDING, VACUOUS, WIDE_BRACKET, Finding, Outcome
+from .findings import ROUNDING, VACUOUS, WIDE_BRACKET, Finding, Outcome, no_case
 from .plan import Plan
-from .readings import Reading, Status, interest, read
+from .readings import Reading, Status, interest, read, undefined
+from .rounding import FLOOR, Plateau
 from .space import Space
 from .target import Target
-from .trials import Plateau, Trial, Witness, describe, run, settle, shown, trace, try_cases
+from .trials import Trial, Witness, describe, run, settle, shown, trace, try_cases
 
 Entry = tuple[Trial, Reading]
 _KEPT = 48  # entries under each ordering, so that memory does not grow with the search
@@ -55,7 +56,7 @@ class Track:
             violated = reading.status == Status.VIOLATED
             if reading.interest >= self.pictures.setdefault(violated, entry)[1].interest:
                 self.pictures[violated] = entry
-        live = [entry for entry in entries if entry[1].status >= Status.HOLDS]
+        live = [entry for entry in entries if Status.HOLDS <= entry[1].status != Status.UNDEFINED]
         self.sample += live[: _SAMPLE - len(self.sample)]
         # Rounding noise leads a search nowhere, however large its relative size.
         clean = [entry for entry in live if entry[1].status != Status.FAINT]
@@ -76,7 +77,7 @@ class Track:
 
     def plateau(self) -> Plateau:
         """A quantity that stays put while its bound falls far below it has hit rounding level."""
-        low = [x for _, x in self.violations if Plateau(self.peak).holds(x)]
+        low = [x for _, x in self.violations if Plateau(self.peak).holds(x.gap, x.size)]
         if not low or max(x.excess for x in low) < 0.9:
             return Plateau(0.0)
         sides = np.log(np.abs([(x.small, x.large) for x in low]) + 1e-300)
@@ -104,12 +105,22 @@ class Search:
         self.budget = plan.budget("cases")
         self.repeats = self.budget if plan.experiment.is_random else 1
         self.first_repeat = first_repeat
-        self.tracks = [Track(index) for index in range(len(plan.experiment.targets))]
-        self.main = self.tracks[0]
+        self.noise = self.seen_noise = 0.0  # the rounding allowed for, and the largest seen
         self.exhaustive = self.space.size * self.repeats <= self.budget
         self.drawn: Values = {}  # what Hypothesis found, in place of examples from the pools
 
     def run(self) -> Work[Outcome]:
+        for _ in range(3):
+            yield from self.sweep()
+            if self.main.witness or self.seen_noise <= self.noise:
+                break
+            # Rounding drew the search to itself. Now that its size is known, search again.
+            self.noise = max(10 * self.seen_noise, 1e-15 * min(self.main.peak, 1))
+        return (yield from self.conclude())
+
+    def sweep(self) -> Work[None]:
+        self.tracks = [Track(index) for index in range(len(self.experiment.targets))]
+        self.main = self.tracks[0]
         if self.exhaustive:
             cases = self.space.everything()
             for start in range(0, self.repeats if cases else 0, _LARGEST_ROUND):
@@ -122,7 +133,6 @@ class Search:
                         yield from self.attempt(part)
         else:
             yield from self.climb()
-        return (yield from self.conclude())
 
     def fresh(self, cases: Sequence[Any]) -> list[Trial]:
         repeats = self.rng.integers(self.repeats, size=len(cases)).tolist()
@@ -155,7 +165,7 @@ class Search:
         live = [track for track in self.tracks if not track.witness]
         indices = tuple(track.index for track in live)
         parts = split(trials, max(min(math.ceil(len(trials) / 4), 32), 1))
-        values = yield [Chunk(try_cases, (part, indices)) for part in parts]
+        values = yield [Chunk(try_cases, (part, indices, self.noise)) for part in parts]
         rows = [row for value in values for row in value]
         for column, track in enumerate(live):
             track.add([(trial, row[column]) for trial, row in zip(trials, rows, strict=True)])
@@ -167,15 +177,18 @@ class Search:
         """Settle a violation if there is one, trying the clearest first."""
         plateau = Plateau(0.0) if self.experiment.rounding else track.plateau()
         candidates = [x for x in track.violations if x[0] not in track.examined]
-        candidates = [x for x in candidates if not plateau.holds(x[1])]
+        candidates = [x for x in candidates if not plateau.holds(x[1].gap, x[1].size)]
         candidates.sort(key=lambda x: -min(x[1].gap / (x[1].magnitude or 1.0), x[1].excess))
         allowed = _SETTLED + sum(track.counts.values()) // 100 - len(track.examined)
         limit = min(max(self.budget // 2, 60), 400) // (1 if track is self.main else 4)
         for trial, _ in candidates[: max(min(allowed, 3), 0)]:
             track.examined.add(trial)
-            args = trial, track.index, plateau.peak, self.repeats, limit
+            args = trial, track.index, self.noise, plateau.peak, self.repeats, limit
             (witness,) = yield [Chunk(settle, args)]
-            if witness.reading.status == Status.VIOLATED:
+            if witness.erratic:
+                if track is self.main and witness.reading.gap < FLOOR * max(track.peak, 1):
+                    self.seen_noise = max(self.seen_noise, witness.reading.gap)
+            elif witness.reading.status == Status.VIOLATED:
                 track.witness = witness
                 return
 
@@ -191,6 +204,9 @@ class Search:
         outcome = Outcome(findings, cases=tried)
         if vacuous := main.counts[Status.VACUOUS]:
             outcome.notes.append(f"the bound is vacuous in {vacuous:,} of {counted(tried, 'case')}")
+        if self.noise and not main.witness:
+            noise = number(self.noise, 1)
+            outcome.notes.append(f"violations under {noise} come and go, so they count as rounding")
         closest = self.closest(main)
         if closest is None:
             return outcome
@@ -226,10 +242,10 @@ class Search:
                 values = {**parameters, **self.drawn, name: value}
                 if not experiment.admits(values):
                     return False
-                reading = read(experiment, target, run(experiment, values, repeat))
+                reading = read(experiment, target, run(experiment, values, repeat), self.noise)
                 if not track.witness:
                     strategies.steer(max(reading.steer, -2.0))
-                noise = not experiment.rounding and reading.gap < 1e-12 * track.peak
+                noise = not experiment.rounding and reading.gap < FLOOR * track.peak
                 return reading.status == Status.VIOLATED and not noise
 
             seed = seeds.number(experiment.seed, experiment.id, name)
@@ -239,20 +255,24 @@ class Search:
             for value in strategies.find(domain.strategy, seed, count, fails):
                 self.drawn[name] = value
                 measurement = run(experiment, {**parameters, **self.drawn}, repeat)
-                reading = read(experiment, target, measurement)
+                reading = read(experiment, target, measurement, self.noise)
                 values = shown(experiment, measurement, reading.place, math.inf)
                 track.witness = Witness(entry[0], reading, values)
 
     def finding(self, track: Track) -> Finding:
         experiment, entry = self.experiment, self.closest(track)
         if entry is None:
-            return Finding("inconclusive", VACUOUS if track.counts[Status.VACUOUS] else NO_CASE)
+            return Finding(
+                "inconclusive", VACUOUS if track.counts[Status.VACUOUS] else no_case(self.plan)
+            )
         (case, repeat), reading = entry
         target = experiment.targets[track.index]
         parameters = {**experiment.parameters(case), **self.drawn}
         place = dict(parameters)
         if experiment.along:
             place[experiment.along] = reading.step
+        if reading.status == Status.UNDEFINED:
+            raise undefined(target, place)
         values = apart(reading.small, reading.large)
         left, right = values[::-1] if target.comparisons[reading.comparison].flipped else values
         sides = f"{at(place)}the left side is {left}, the right side {right}"
@@ -266,15 +286,18 @@ class Search:
         if reading.status > Status.HOLDS:
             return Finding("inconclusive", f"{sides}; {causes[min(reading.status, Status.FAINT)]}")
         count = counted(sum(track.counts.values()) - track.counts[Status.SKIPPED], "case")
-        searched = f"in all {count}" if self.exhaustive and self.repeats == 1 else f"in {count}"
+        whole = self.exhaustive and self.repeats == 1 and not experiment.has_strategies
+        searched = f"in all {count}" if whole else f"in {count}"
         searched = "in its one case" if searched == "in all 1 case" else searched
         if target.is_equality:
+            if not reading.gap:
+                return Finding("supported", f"the sides agree exactly {searched}")
             gap = number(abs(reading.gap if reading.noise else reading.excess), 2)
             gap += "" if reading.noise else " of their size"
             return Finding("supported", f"the sides agree {searched}; the worst differ by {gap}")
         if reading.noise:
             return Finding("supported", f"no violation {searched}, beyond rounding")
-        return Finding("supported", f"no violation {searched}; closest {sides}")
+        return Finding("supported", f"no violation {searched}; {'closest ' * bool(place)}{sides}")
 
     def figures(self, trial: Trial, reading: Reading) -> Work[list[Any]]:
         main, experiment = self.main, self.experiment

@@ -55,6 +55,14 @@ def has_heavy_low_tail(tally: Tally) -> bool:
     return bool(lopsided or (tally.m2**2 < _BEARERS * tally.m4 and share > 1 / 100))
 
 
+def is_two_valued(tally: Tally) -> bool:
+    """Whether nearly all draws lie at one end and the rest at the other: rare events, no tail."""
+    if not tally.m2 > 0:
+        return False
+    share = (tally.mean - tally.least) / tally.unit
+    return bool(tally.m2 > max(0.9 * tally.size * share * (1 - share), 1.5))
+
+
 def has_low_outlier(tally: Tally) -> bool:
     """Whether one draw lies 300 standard deviations below the others, which do vary."""
     if not tally.m2 > 0 or tally.size < FEWEST:

@@ -10,7 +10,7 @@ import numpy as np
 from theorems.claims.result import plain
 from theorems.claims.wording import at
 from theorems.errors import UsageError
-from theorems.formulas import Bracket, Node, ends, evaluate
+from theorems.formulas import Bracket, Node, ends, evaluate, tree
 from theorems.running import seeds
 
 from . import tallies
@@ -18,6 +18,7 @@ from .events import per_draw, radius_form
 from .experiment import Case, Experiment, Values
 from .measuring import Measurement, measure
 from .readings import formula_values, ranges
+from .rounding import floor_at_zero, magnitudes
 from .tallies import Tally
 
 _BLOCK = 2**15  # draws at a time, so that the arrays stay in the processor's cache
@@ -34,6 +35,7 @@ class Statistic:
     span: Bracket  # that no draw can leave
     counted: bool  # whether the draws are 0 or 1
     nearness: float  # of an event that never happened, from -2 to 0
+    faint: bool  # whether the event compares 0 with what may be rounding
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Sample:
     statistics: dict[str, Statistic]
     admitted: Any
     bracketed: bool
+    unmoved: bool  # whether the function drew nothing from rng
 
 
 def combined(first: Sample, second: Sample) -> Sample:
@@ -106,7 +109,7 @@ def fixed_values(
     fixed = {**measurement.parameters}
     outside: list[Node] = list(experiment.late_conditions)
     for target in (experiment.targets[index] for index in targets):
-        values = formula_values(measurement, target, experiment.targets[0])
+        values = formula_values(experiment, measurement, target)
         outside += [side for comparison in target.comparisons for side in comparison.sides]
         names = set().union(*(node.names() for node in outside))
         for name in sorted(names & values.keys() - fixed.keys()):
@@ -129,8 +132,8 @@ def _sample(
     admitted = np.atleast_2d(measurement.admitted)[:1]
     statistics: dict[str, Statistic] = {}
     for target in (experiment.targets[index] for index in targets):
-        for key, node in target.statistics.items():
-            if key in statistics or key in fixed:
+        for key, node in target.drawn.items():
+            if key in statistics or node.names() & measurement.exact:
                 continue
             low, high = per_draw(experiment, node, measurement, measurement.values)
             counted = node.op == "P" and measurement.weight is None
@@ -139,22 +142,42 @@ def _sample(
                 tallied = [
                     tally(np.broadcast_to(x, shape)) for x in [low, high][: 1 + (low is not high)]
                 ]
-            if not counted and np.any(~np.isfinite(tallied[0].unit + tallied[-1].unit) & admitted):
+            if not counted and np.any(
+                ~np.isfinite([tallied[0].least, tallied[-1].most]) & admitted
+            ):
                 raise UsageError(f"{at(measurement.parameters)}a draw of {key} is infinite")
             span, nearness = Bracket(0.0, 1.0), 0.0
             if first and node.op == "E":
-                span = ranges(experiment, target, {**measurement.values, **fixed})[key]
+                span = ranges(experiment, {key: node}, measurement.values, measurement.booleans)[
+                    key
+                ]
             if measurement.weight is not None:  # a weight can be of any size
                 span = Bracket(
                     np.where(span.low < 0, -np.inf, 0), np.where(span.high > 0, np.inf, 0)
                 )
             if first and node.op == "P" and not tallied[0].m2.any():
                 nearness = _nearness(node.args[0], measurement)
+            faint = first and node.op == "P" and _is_faint(experiment, node, measurement)
             if counted and np.array_equal(tallied[0].mean, tallied[-1].mean):
                 del tallied[1:]
-            statistics[key] = Statistic(tallied[0], tallied[-1], span, counted, nearness)
+            statistics[key] = Statistic(tallied[0], tallied[-1], span, counted, nearness, faint)
     bracketed = any(isinstance(value, Bracket) for value in measurement.measured.values())
-    return Sample(size, fixed, statistics, admitted, bracketed)
+    return Sample(size, fixed, statistics, admitted, bracketed, measurement.unmoved)
+
+
+def _is_faint(experiment: Experiment, statistic: Node, measurement: Measurement) -> bool:
+    links = (node for node in statistic.walk() if node.op in tree.RELATIONS)
+    parameters = measurement.parameters
+    against_zero = (
+        link
+        for link in links
+        if any(x.names() <= parameters.keys() and evaluate(x, parameters) == 0 for x in link.args)
+    )
+    floor, measured = floor_at_zero(experiment, parameters), measurement.measured
+    return any(
+        magnitudes(measured[name] for name in link.names() & measured.keys())[-1] < floor
+        for link in against_zero
+    )
 
 
 def _nearness(event: Node, measurement: Measurement) -> float:
@@ -183,7 +206,8 @@ def quantiles(experiment: Experiment, requests: Sequence[Request]) -> list[Any]:
         if varies or measurement.weight is not None or not 3 / count <= level[0] <= 1:
             found.append(None)
             continue
-        quantile = np.quantile(sides[0], 1 - level[0] if upward else level[0], axis=0)
+        share = 1 - level[0] if upward else level[0]
+        quantile = np.quantile(sides[0], share, axis=0, method="inverted_cdf")
         blank = np.where(measurement.admitted, np.zeros((1, np.size(measurement.steps))), np.nan)[0]
         found.append(np.array([quantile + blank, sides[1][0] + blank]))
     return found

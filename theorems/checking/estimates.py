@@ -2,21 +2,24 @@
 
 import enum
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from theorems.formulas import Bracket, ends, evaluate, evaluate_precisely
+from theorems.errors import UsageError
+from theorems.formulas import Bracket, ends, evaluate, evaluate_precisely, to_text
 
 from . import confidence
 from .draws import Sample, Statistic
 from .experiment import Experiment, Values
-from .readings import FLOOR, RELATIVE, pick, undefined
+from .readings import pick
+from .rounding import FLOOR, LARGE, RELATIVE, magnitudes
 from .tallies import Tally
 from .target import Comparison, Target
 
 _RESOLVED = 30  # events; a probability that gives fewer cannot be told from twice itself
+SUSPICIOUS = 3.0  # standard errors
 LOOKS = 32  # at one case's draws, which double each time
 
 
@@ -37,6 +40,11 @@ class Estimate(NamedTuple):
     worse_z: float = -math.inf  # the same by the worse end of any bracket
     hope: float = -math.inf  # the relative violation, if the estimate is one error too low
     nearness: float = -math.inf
+    gap: float = -math.inf
+    size: float = 0.0  # of the largest mean there
+    peak: float = 0.0  # and at any step
+    undefined: bool = False  # whether a side has no value, at some step
+    faint: bool = False  # whether it is violated only at steps that have decayed to rounding
 
 
 def _sides(comparison: Comparison, values: Values, evaluator: Any = evaluate) -> list[Bracket]:
@@ -57,8 +65,8 @@ def estimate(experiment: Experiment, target: Target, sample: Sample, budget: int
         return Estimate(Reach.SKIPPED)
     centre, spread, span, unseen = ({**sample.fixed} for _ in range(4))
     statistics = [sample.statistics[key] for key in target.statistics if key not in sample.fixed]
-    for key, node in target.statistics.items():
-        if key in sample.fixed:
+    for key, node in target.drawn.items():
+        if key not in sample.statistics:
             span[key] = Bracket(0.0, 1.0) if node.op == "P" else Bracket(-math.inf, math.inf)
             continue
         each = sample.statistics[key]
@@ -77,7 +85,11 @@ def estimate(experiment: Experiment, target: Target, sample: Sample, budget: int
         )
         unseen[key] = Bracket(*ends_)
     nearness = max((each.nearness for each in statistics), default=0.0)
-    estimates = []
+    means = [centre[key] for key, node in target.statistics.items() if node.op == "E"]
+    sizes = magnitudes(means)
+    # Only a mean of plain draws carries their rounding along a trajectory.
+    floor = FLOOR * sizes * (experiment.rounding is None and bool(statistics) and sizes.size > 1)
+    estimates, has_gaps = [], False
     with np.errstate(all="ignore"):
         for index, comparison in enumerate(target.comparisons):
             small, large = _sides(comparison, centre)
@@ -85,11 +97,12 @@ def estimate(experiment: Experiment, target: Target, sample: Sample, budget: int
             if np.any(np.isnan(gap) & sample.admitted):
                 small, large = _sides(comparison, centre, evaluate_precisely)
                 gap = small.low - large.high + np.zeros(sample.admitted.shape)
-                if np.any((np.isnan(small.low) | np.isnan(large.high)) & sample.admitted):
-                    raise undefined(target, {x: sample.fixed[x] for x in experiment.domains})
             tolerance = _tolerance(experiment, centre, small.low, large.high)
             wide, loose, hidden = (_sides(comparison, values) for values in (spread, span, unseen))
-            error = np.maximum(gap - (wide[0].low - wide[1].high), tolerance)
+            error = gap - (wide[0].low - wide[1].high)
+            if (pair := comparison.paired and to_text(comparison.paired)) in sample.statistics:
+                error = np.minimum(error, ends(centre[pair]).low - spread[pair].low)
+            error = np.maximum(error, tolerance)
             worse = small.high - large.low if sample.bracketed else gap
             vacuous = loose[0].high <= loose[1].low
             if comparison.relation == "==":
@@ -97,22 +110,47 @@ def estimate(experiment: Experiment, target: Target, sample: Sample, budget: int
             blind = (hidden[0].high - hidden[1].low > small.high - large.low) & ~(
                 (hidden[0].high <= hidden[1].low) | (hidden[0].low > hidden[1].high)
             )
+            blind = blind | np.isnan(gap)
             reach = np.where(vacuous, Reach.VACUOUS, np.where(blind, Reach.BLIND, Reach.TESTABLE))
-            reach = (reach * sample.admitted + np.zeros(gap.shape, int))[0]
+            # A ratio of probabilities is undefined only until its events have shown up.
+            hidden_gap = hidden[0].low - hidden[1].high
+            lacking = (np.isnan(hidden[0].low) | np.isnan(hidden[1].high)) & np.isnan(gap)
+            lacking = (lacking | (hidden_gap == math.inf)) & sample.admitted
+            has_gaps |= bool(lacking.any())
+            reach = (reach * (sample.admitted & ~lacking) + np.zeros(gap.shape, int))[0]
             origin = _origin(target, comparison)
             size = np.maximum(abs(small.high - origin), abs(large.low - origin)) + error
             scores = np.nan_to_num(
                 [(gap - tolerance) / error, (worse - tolerance) / error, (worse + error) / size],
                 nan=-1e300,
             )
-            z, worse_z, hope = np.where(reach == reach.max(), scores[:, 0], -math.inf)
-            step = int(np.argmax(z if z.max() > 1 else worse_z if worse_z.max() > 1 else hope))
-            found = z[step], worse_z[step], hope[step], nearness
-            estimates.append(Estimate(Reach(reach.max()), index, step, *found))
+            # Draws that never vary still show a violation, as at the fixed start of a trajectory.
+            counts = (reach == max(reach.max(), Reach.VACUOUS)) | (
+                (reach == Reach.BLIND) & (scores[0, 0] > SUSPICIOUS)
+            )
+            decayed = (gap[0] > 0) & (gap[0] <= floor)
+            faint = counts & decayed & (scores[0, 0] > 6) & (scores[2, 0] > LARGE)
+            z, worse_z, hope = np.where(counts & ~decayed, scores[:, 0], -math.inf)
+            varied = np.where(reach == Reach.TESTABLE, z, -math.inf)
+            step = int(
+                np.argmax(
+                    next((x for x, y in ((varied, 6), (z, 1), (worse_z, 1)) if x.max() > y), hope)
+                )
+            )
+            if faint.any() and z[step] < SUSPICIOUS:
+                step = int(np.argmax(faint))
+            here = magnitudes(pick(Bracket(*map(np.atleast_2d, ends(x))), (0, step)) for x in means)
+            found = z[step], worse_z[step], hope[step], nearness, gap[0, step], here[0], sizes[-1]
+            estimates.append(
+                Estimate(Reach(reach.max()), index, step, *found, False, bool(faint[step]))
+            )
     if target.is_equality:  # one side of it that the draws cannot resolve leaves it unresolved
         lowest = min(each.reach for each in estimates)
         estimates = [each._replace(reach=lowest) for each in estimates]
-    return max(estimates, key=lambda x: (x.reach, max(x.worse_z, 1), x.hope))
+    worst = max(
+        estimates, key=lambda x: (x.z > SUSPICIOUS, x.faint, x.reach, max(x.worse_z, 1), x.hope)
+    )
+    return worst._replace(undefined=has_gaps)
 
 
 def _origin(target: Target, comparison: Comparison) -> float:
@@ -139,6 +177,7 @@ class Test(NamedTuple):
     resolved: bool  # whether the limits are narrow enough to show a gross violation
     heavy: bool
     still: bool  # some draws never vary, and nothing bounds them
+    may_be_rounding: bool
 
     @property
     def refutes(self) -> bool:
@@ -148,10 +187,6 @@ class Test(NamedTuple):
     def settles(self) -> bool:
         """Whether the limits show that the claim holds."""
         return bool(self.small_limits.high - self.large_limits.low <= self.tolerance)
-
-    @property
-    def may_be_rounding(self) -> bool:
-        return 0 in (self.small.low, self.large.high) and self.small.low - self.large.high < FLOOR
 
 
 def _limit(each: Statistic, tally: Tally, end: float, level: float, *, trusted: bool) -> float:
@@ -184,11 +219,12 @@ def test(
     }
     fixed |= {name: sample.fixed[name] for name in experiment.domains}
     centre, limits, exact_limits = ({**fixed} for _ in range(3))
-    keys = [key for key in target.statistics if key not in fixed]
+    pair = to_text(comparison.paired) if comparison.paired else ""
+    keys = [key for key in (*target.statistics, pair) if key in sample.statistics]
     steps = max((len(sample.statistics[key].low.mean) for key in keys), default=1)
     level /= 2 * steps * max(len(keys), 1)
     heavy = still = False
-    deviation = 0.0
+    deviations = {}
     for key in keys:
         each = sample.statistics[key]
         low, high, span = (
@@ -207,40 +243,77 @@ def test(
             x if end > -math.inf else -math.inf for x, (_, end) in zip(found, tails, strict=True)
         ]
         exact_limits[key] = Bracket(sure[0], -sure[1])
-        unbounded = -math.inf in found
+        if target.drawn[key].op == "P" and found[0] > 1:
+            raise UsageError(f"{key} comes out above 1: each weight must be a likelihood ratio")
+        unbounded = -math.inf in found and key != pair
         still |= unbounded and not low.m2 > 0
-        heavy |= unbounded and low.m2 > 0 and low.size >= confidence.FEWEST
-        if target.statistics[key].op == "E":
-            deviation = max(deviation, low.error * math.sqrt(low.size))
+        rare = confidence.is_two_valued(low) and where.z < SUSPICIOUS
+        heavy |= unbounded and low.m2 > 0 and low.size >= confidence.FEWEST and not rare
+        if not each.counted:
+            deviations[key] = low.error * math.sqrt(low.size)
     (small, large), wide, sure_sides = (
-        _sides(comparison, x, evaluate_precisely) for x in (centre, limits, exact_limits)
+        [Bracket(*map(float, side)) for side in _sides(comparison, x, evaluate_precisely)]
+        for x in (centre, limits, exact_limits)
     )
-    if math.isinf(small.low - large.high) and small.low > large.high:
-        raise undefined(target, {name: fixed[name] for name in experiment.domains})
+    refuting = sure_sides[0].low - sure_sides[1].high
+    if pair in keys:
+        # The difference's own limits are narrower wherever the means move together.
+        below, above = (limits[pair][end] - centre[pair][end] for end in (0, 1))
+        if below > wide[0].low - small.low + large.high - wide[1].high:
+            wide = [Bracket(small.low + below, wide[0].high), Bracket(wide[1].low, large.high)]
+            refuting = exact_limits[pair].low
+        if above < wide[0].high - small.high + large.low - wide[1].low:
+            wide = [Bracket(wide[0].low, small.high + above), Bracket(large.low, wide[1].high)]
     tolerance = float(_tolerance(experiment, centre, small.low, large.high))
     width = max(
         wide[0].high - small.high + large.low - wide[1].low,
         small.low - wide[0].low + wide[1].high - large.high,
     )
     origin = _origin(target, comparison)
-    size = max(abs(small.high - origin), abs(large.low - origin), deviation / 2)
+    sizes = [abs(small.high - origin), abs(large.low - origin)]
+    bounds = [
+        x
+        for x, side in zip(sizes, (comparison.small, comparison.large), strict=True)
+        if not side.names() & set(keys)
+    ]
+    size = max(bounds or sizes)
+    # Around zero the sides give no scale, and the scatter of the draws must.
+    if len(keys) == 1 or pair in keys or 0 in (small.high, large.low):
+        size = max(size, deviations.get(pair, max(deviations.values(), default=0)) / 2)
+    at_zero = 0 in (small.low, large.high) and 0 < small.low - large.high < FLOOR
+    faint_event = any(sample.statistics[key].faint for key in keys)
     return Test(
         small,
         large,
         wide[0],
         wide[1],
         tolerance,
-        exact=bool(math.isfinite(sure_sides[0].low - sure_sides[1].high)),
-        resolved=bool(width <= size),
+        exact=math.isfinite(refuting),
+        resolved=bool(width <= size) and (sample.size >= confidence.FEWEST or not keys),
         heavy=heavy,
         still=still,
+        may_be_rounding=experiment.rounding is None and (at_zero or where.faint or faint_event),
     )
+
+
+def disagree(parts: Sequence[Sample], step: int) -> bool:
+    """Whether samples of one case differ by more than independent draws would, by far."""
+    for key in parts[0].statistics:
+        tallies = [part.statistics[key].low.at(step) for part in parts if key in part.statistics]
+        sizes, means, errors = np.array([(x.size, x.mean, x.error) for x in tallies]).T
+        # A rare draw moves a mean and its own error alike, so the larger error counts.
+        errors = np.maximum(errors, (errors * np.sqrt(sizes)).mean() / np.sqrt(sizes))
+        errors += RELATIVE * abs(means).max() + 1e-300
+        scores = (means - np.average(means, weights=(errors.min() / errors) ** 2)) / errors
+        if scores @ scores > 30 + 2 * len(tallies):
+            return True
+    return False
 
 
 def outliers(target: Target, sample: Sample, step: int) -> set[tuple[str, int]]:
     """The tails of `sample` with one draw far beyond all the others."""
     found = set()
-    for key in target.statistics.keys() & sample.statistics.keys():
+    for key in target.drawn.keys() & sample.statistics.keys():
         each = sample.statistics[key]
         if not each.counted:
             tails = each.low.at(step), confidence.negated(each.high.at(step))

@@ -10,7 +10,7 @@ from theorems.formulas import Bracket, Node, ends, evaluate, evaluate_precisely,
 
 from .experiment import Experiment, Values
 from .measuring import Measurement
-from .readings import FLOOR, RELATIVE
+from .rounding import FLOOR, RELATIVE
 
 
 def per_draw(
@@ -69,8 +69,9 @@ def _event(experiment: Experiment, node: Node, measurement: Measurement, values:
         sure, may = above.low > below.high + slack, above.high >= below.low - slack
     # An exact tie is no rounding: it counts as the relation says.
     if node.op in ("==", "!="):
-        equal = (above.low == below.high) & (above.high == below.low)
-        return Bracket(equal, may & ~sure) if node.op == "==" else Bracket(sure | ~may, ~equal)
+        close = may & ~sure  # equal within rounding is equal, unless a bracket leaves it open
+        equal = close & (above.low == above.high) & (below.low == below.high)
+        return Bracket(equal, close) if node.op == "==" else Bracket(~close, ~equal)
     if node.op in ("<=", ">="):
         return Bracket(sure | (above.low == below.high), may)
     return Bracket(sure, may & (above.high != below.low))

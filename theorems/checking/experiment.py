@@ -23,7 +23,7 @@ Values = dict[str, Any]
 _WHOLE = {"+", "-", "*", "^", "neg", "abs", "min", "max", "name", "number", "factorial", "binomial"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Experiment:
     id: str
     seed: int
@@ -41,6 +41,8 @@ class Experiment:
     within: Mapping[str, tuple[Node, Node]]
     rounding: Node | None
     targets: tuple[Target, ...]  # the claim, then its near misses
+    own_statistics: Mapping[str, Node]  # of its own formula, for which Exact values stand
+    has_strategies: bool
     derivation: Sequence[Any] = ()
 
     @property
@@ -120,7 +122,13 @@ def _is_exact(output: Any, target: Target) -> bool:
 
 def own_traceback(error: BaseException) -> str:
     """The traceback from the user's first frame on, with file names but not their folders."""
-    engine = (*(str(Path(__file__).parents[1] / x) for x in ("checking", "cli")), "<frozen")
+    engine = (
+        *(
+            str(Path(__file__).parents[1] / x)
+            for x in ("checking", "claims", "cli", "selecting.py")
+        ),
+        "<frozen",
+    )
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(engine)]
     text = "".join(report.format(chain=False))

@@ -5,13 +5,19 @@ from typing import Any
 
 from theorems.claims.figures import Figure
 from theorems.claims.result import Tightness, Verdict
+from theorems.formulas import to_text
 
 from .experiment import Values
+from .plan import Plan
 
-NO_CASE = "no case meets the conditions: widen the ranges, or define a parameter with where"
 VACUOUS = "the bound is vacuous in every case, so nothing could fail: change the ranges"
 ROUNDING = "that may be rounding: say how large rounding can be, as in rounding=1e-12"
 WIDE_BRACKET = "that is the bracket's worse end, so narrow the bracket"
+
+
+def no_case(plan: Plan) -> str:
+    conditions = " and ".join(map(to_text, plan.given))
+    return f"no case meets the conditions ({conditions}): change the ranges, or use where"
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,25 @@ def growth(sizes: Any, constants: Any, errors: Any) -> Growth:
     swift = (tail[-1] - slack[-1]) > 2.4 * (tail[0] + slack[0]) and np.all(
         np.diff(tail) > -slack[1:]
     )
-    if record and swift and steps[-1] + slack[-1] >= steps[-2] and steps[-1] > steps[0]:
+    # An exponent that keeps falling, as that of n/(n + 10^4) does, may be about to vanish.
+    exponents = [
+        (logs[last(4)][j] - logs[last(4)][i]) / (k[last(4)][j] - k[last(4)][i])
+        for i, j in ((0, 2), (-3, -1))
+    ]
+    fading = 0.15 < exponents[1] < 0.75 * exponents[0] - 2 * relative[last(4)].max()
+    if (
+        fading
+        and exponents[0] < 3
+        and steps[-1] > _SHRINKING * steps[-2]
+        and steps[-2] > 1.2 * steps[0]
+    ):
+        return Growth("unclear", late.slope)
+    if (
+        record
+        and swift
+        and steps[-1] + slack[-1] >= steps[-2]
+        and min(steps[-2:]) > max(steps[0], _NOTHING * tail[-2])
+    ):
         return Growth("grows", late.slope, math.exp(late.slope))
 
     rising, ratio = False, math.nan
@@ -134,10 +152,13 @@ def growth(sizes: Any, constants: Any, errors: Any) -> Growth:
         rises = trend.limit(0.001) > _NOTHING or bool(high < _STEADY and np.all(steps > 0))
         # A missing logarithm rises by 1/k, and an exponent that is off by 0.1 by 0.07.
         small = min(0.04, 0.6 / max(k[-1], 1)) / (2 if rises or rising else 1)
-        slight = trend.limit(0.99) < small
+        slight = trend.limit(0.99 if np.median(relative) < 0.2 else 0.9999) < small
         if slight and not rises and not (rising and late.slope > small):
             return Growth("levels", trend.slope)
-        if rises and low <= _SHRINKING and (slight or (high < _STEADY and ratio < 0.92)):
+        # Over a long stretch an early bend, as that of sqrt(log(n)), passes for shrinking rises.
+        telling = span == 4 or (span <= DOUBLINGS and late.slope < 0.05)
+        shrinks = high < _STEADY and ratio < 0.92 and telling
+        if rises and low <= _SHRINKING and (slight or shrinks):
             return Growth("levels", late.slope, ratio)
         steady = low > _SHRINKING and ratio > 0.96 and high >= 0.99
         if steady and record and trend.limit(1e-4) > _NOTHING:

@@ -7,25 +7,29 @@ Search draws only choose cases. A refutation rests on a case's own confirming st
 import itertools
 import math
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
+from theorems.claims.wording import at
+from theorems.errors import UsageError
 from theorems.formulas import Bracket
 from theorems.running import seeds
 from theorems.running.chunks import Chunk, Work, split, together
 
 from .draws import Request, Sample, combined, draw
-from .estimates import Estimate, Reach, Test, estimate, outliers, test
+from .estimates import SUSPICIOUS, Estimate, Reach, Test, disagree, estimate, outliers, test
 from .experiment import Case
 from .plan import Plan
 from .readings import is_vacuous
+from .rounding import Plateau
 from .space import Shrinker, Space
 
 _CASES = 64
 _SHRUNK = 40  # of them
 _EARLY = 8  # of them, tried during the search
 _EXTENSION = 4  # times the budget, for a case that looks violated when that is spent
-SUSPICIOUS = 3.0  # standard errors
 _LARGEST_CHUNK = 2**20
+_DEPENDENT = "calls disagree by more than chance allows: the draws of one call must be independent"
 
 
 class Confirmation(NamedTuple):
@@ -51,7 +55,8 @@ class Hunt:
         self.surveyed: list[Case] = []  # chosen blindly, so that they stand for the whole range
         self.corners: list[Case] = []
         self.confirmed: dict[Case, Confirmation] = {}
-        self.distrusted: set[tuple[str, int]] = set()
+        self.distrusted: dict[tuple[str, int], Case] = {}  # tails, and where each showed up
+        self.peak = 0.0
         self.refutation: Confirmation | None = None
         self.draws = self.rounds = 0
         for case, sample in known.samples.items() if known else ():
@@ -63,7 +68,13 @@ class Hunt:
         )
         found = estimate(self.experiment, self.target, self.samples[case], self.budget)
         self.estimates[case] = found
-        self.distrusted |= outliers(self.target, sample, found.step)
+        self.peak = max(self.peak, found.peak)
+        self.distrusted |= dict.fromkeys(outliers(self.target, sample, found.step), case)
+
+    def has_converged(self, found: Estimate) -> bool:
+        """Whether a mean may have decayed to rounding level, with its bound far below."""
+        on_plateau = found.hope > 0.9 and Plateau(self.peak).holds(found.gap, found.size)
+        return self.experiment.rounding is None and (found.faint or on_plateau)
 
     def gather(self, requests: Sequence[Request], targets: tuple[int, ...]) -> Work[list[Sample]]:
         """One sample for each request, in chunks whose size depends on the budget alone."""
@@ -100,6 +111,7 @@ class Hunt:
             x for x, found in self.estimates.items() if x not in self.confirmed and found.z > 0
         ]
         likely = [case for case in fresh if self.estimates[case].reach == Reach.TESTABLE]
+        likely = [case for case in likely if not self.has_converged(self.estimates[case])]
         for case in self.ranked(likely)[:4]:
             if self.refutation or len(self.confirmed) >= limit:
                 return
@@ -207,6 +219,15 @@ class Hunt:
             open_ = self.estimates[case].reach == Reach.TESTABLE and case not in self.confirmed
             if open_ and not told and not self.refutation:
                 yield from self.decide(case, self.budget // 4)
+        # Blind cases rank last, but one whose draws are all wrong must not be overlooked.
+        stuck = [
+            x
+            for x, y in self.estimates.items()
+            if y.faint or (y.reach == Reach.BLIND and y.z > SUSPICIOUS)
+        ]
+        for case in sorted(stuck, key=lambda case: -self.estimates[case].gap)[:2]:
+            if not self.refutation and case not in self.confirmed:
+                yield from self.decide(case, self.budget // 4)
         for _ in range(2):
             yield from self.pounce(_CASES - _SHRUNK)
         if self.refutation:
@@ -228,28 +249,36 @@ class Hunt:
         """
         sizes = [256 * 2**k for k in range(64) if 256 * 2**k < 0.75 * self.budget]
         sizes += [self.budget * factor for factor in (1, 2, _EXTENSION)]
-        sample: Sample | None = None
+        parts: list[Sample] = []
         for look, size in enumerate(sizes):
             request = case, ("confirm", look), size - (sizes[look - 1] if look else 0)
             (more,) = yield from self.gather([request], (self.index,))
-            sample = combined(sample, more) if sample else more
+            parts.append(more)
+            sample = reduce(combined, parts)
             found = estimate(self.experiment, self.target, sample, self.budget)
-            self.distrusted |= outliers(self.target, sample, found.step)
+            self.distrusted |= dict.fromkeys(outliers(self.target, sample, found.step), case)
             level = self.plan.settings.level / _CASES
             result = test(self.experiment, self.target, sample, found, level, self.distrusted)
             enough = size >= self.budget / 20 or not sample.statistics
-            refuted = (
-                result.refutes and found.reach > Reach.VACUOUS and (result.exact or enough or hasty)
-            )
+            if self.has_converged(found):
+                result = result._replace(may_be_rounding=True)
+            # Three looks at least, so that draws which depend on each other can show it.
+            ripe = hasty or ((result.exact or enough) and (look >= 2 or not sample.statistics))
+            rejects = result.refutes and found.reach > Reach.VACUOUS and ripe
+            if rejects and not hasty and disagree(parts, found.step):
+                raise UsageError(at(self.experiment.parameters(case)) + _DEPENDENT)
+            if rejects and sample.statistics and all(x.unmoved for x in self.samples.values()):
+                raise UsageError("the function never draws from rng: take all randomness from it")
+            refuted = rejects and not result.may_be_rounding
             safe = result.settles and (enough or futile)
             hopeless = (
                 futile and size >= budget / 64 and found.z < 7 * math.sqrt(size / budget) - 3.5
             )
             suspicious = found.z > SUSPICIOUS and not (hasty or result.still)
             spent = size >= 0.75 * budget and not suspicious
-            if refuted or safe or hopeless or spent or not sample.statistics:
+            stuck = result.still and enough and found.z > SUSPICIOUS and futile
+            if rejects or safe or stuck or hopeless or spent or not sample.statistics:
                 break
-        assert sample
         return Confirmation(case, sample, found, result, refuted)
 
     def shrink(self, first: Confirmation) -> Work[None]:
@@ -263,7 +292,7 @@ class Hunt:
             if self.draws > limit:
                 break
             found = yield from self.confirm(case, each, futile=True, hasty=True)
-            if found.refuted and not found.test.may_be_rounding:
+            if found.refuted:
                 best, shrinker.best = found, case
         if not best.test.exact and best is not first:
             best = yield from self.confirm(best.case, self.budget, futile=True)

@@ -1,7 +1,7 @@
 """Runs a claim's function, and turns what it returns into arrays of draws by steps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,8 @@ class Measurement:
     values: Values  # all that a formula may use
     output: Mapping[str, Any]  # of the first call, with the entries that no formula uses
     admitted: Any  # where the late conditions hold
+    booleans: frozenset[str]  # names whose values are True or False
+    unmoved: bool = False  # whether the function drew nothing from rng
 
 
 def measure(
@@ -33,11 +35,30 @@ def measure(
 ) -> Measurement:
     sized = "size" in experiment.takes
     sizes = [min(MAX_SIZE, count - done) for done in range(0, count, MAX_SIZE)]
+    state = _state(rng) if experiment.own_statistics else None
     outputs = experiment.call(parameters, rng, sizes if sized else [1] * count)
+    if sized and experiment.along and count == sizes[0] > 2 and _is_square(outputs[0], count):
+        sizes = [count - 1, 1]  # or a value for each draw would pass for one for each step
+        outputs = experiment.call(parameters, rng, sizes)
     try:
-        return _gathered(experiment, parameters, outputs, sizes[: len(outputs)] if sized else None)
+        found = _gathered(experiment, parameters, outputs, sizes[: len(outputs)] if sized else None)
+        unmoved = state is not None and state == _state(rng)
+        if unmoved and any(np.ptp(ends(x).low, axis=0).any() for x in found.measured.values()):
+            raise UsageError("the draws vary, but not by rng: take all randomness from rng")
+        return replace(found, unmoved=True) if unmoved else found
     except UsageError as error:
         raise UsageError(f"{at(parameters)}{error}") from None
+
+
+def _state(rng: Any) -> Any:
+    return rng and (rng.bit_generator.state, rng.bit_generator.seed_seq.n_children_spawned)
+
+
+def _is_square(output: Any, size: int) -> bool:
+    """Whether there are as many steps as draws, and an array that could count either."""
+    values = output.values() if isinstance(output, Mapping) else []
+    shapes = {getattr(ends(value).low, "shape", ()) for value in values}
+    return {(size,), (size, size)} <= shapes
 
 
 def _gathered(
@@ -62,6 +83,11 @@ def _gathered(
     }
     output = outputs[0] if isinstance(outputs[0], Mapping) else {}
     values = {**parameters, **measured}
+    booleans = frozenset(
+        x
+        for x, y in columns.items()
+        if isinstance(y[0], bool) or getattr(y[0], "dtype", None) == np.bool_
+    )
     steps = None
     if along:
         steps = values[along] = _steps(experiment, output, measured, weight)
@@ -70,7 +96,9 @@ def _gathered(
         admitted = admitted & evaluate(condition, values)
     for name, value in measured.items():
         _validate(experiment, name, value, values, admitted, exact=name in exact)
-    return Measurement(parameters, measured, exact, weight, steps, values, output, admitted)
+    return Measurement(
+        parameters, measured, exact, weight, steps, values, output, admitted, booleans
+    )
 
 
 def _all_are(kind: type, items: Sequence[Any]) -> bool:
@@ -89,6 +117,8 @@ def _columns(experiment: Experiment, outputs: list[Any]) -> dict[str, list[Any]]
     if not _all_are(Mapping, outputs):
         if len(experiment.own_names) > 1:
             hints = [nearest(name, known) for name in experiment.own_names]
+            if "C" in experiment.own_names:
+                hints.insert(0, '; is C a free constant, as in constants="C", grows="n"?')
             raise UsageError(
                 f"{' and '.join(experiment.own_names)} have no range, but the function measures "
                 "one quantity: give each parameter a range, or return a dict"
@@ -97,6 +127,9 @@ def _columns(experiment: Experiment, outputs: list[Any]) -> dict[str, list[Any]]
         columns, returned = {experiment.own_names[0]: outputs}, list(experiment.own_names)
     else:
         keys = {plain_name(str(key)): key for key in outputs[0]}
+        typed = {part.op for part in experiment.targets[0].node.walk()}
+        if clash := keys.keys() & {"e", "pi"} & typed:
+            raise UsageError(f"{min(clash)} is the constant in a formula: rename your quantity")
         returned = [name for name, key in keys.items() if np.ndim(ends(outputs[0][key]).low) < 2]
         try:
             columns = {x: [out[keys[x]] for out in outputs] for x in experiment.names if x in keys}
@@ -114,7 +147,9 @@ def _array(name: str, value: Any) -> Any:
         array = np.asarray(value)
         if array.dtype.kind in "biuf" or (array.dtype.kind == "O" and None not in array.flat):
             return array.astype(float, copy=False)
-    except (TypeError, ValueError, OverflowError):
+    except OverflowError:
+        raise UsageError(f"{name} is too large for a float: measure its logarithm") from None
+    except (TypeError, ValueError):
         pass
     first = value[0] if isinstance(value, list) and value else value
     raise UsageError(
@@ -133,9 +168,14 @@ def _column(
     """`drawn` says that the name must have a value for each draw."""
     kinds = set(map(type, items))
     if Bracket in kinds:
-        sides = zip(*map(ends, items), strict=True)
+        sides = zip(
+            *(np.broadcast_arrays(*ends(item)) if sizes else ends(item) for item in items),
+            strict=True,
+        )
         return Bracket(*(_column(name, list(side), sizes, along, drawn=drawn) for side in sides))
     if sizes is None:
+        if along and len({np.size(item) for item in items}) > 1:
+            raise UsageError(f"the trajectories of {name} differ in length from draw to draw")
         array = (
             np.array(items, dtype=float) if kinds <= {float, np.float64} else _array(name, items)
         )
@@ -146,9 +186,11 @@ def _column(
             raise UsageError(f"{name} has shape {array.shape[1:]}, but must be {wanted}{remedy}")
         return array.reshape(len(items), -1)
     blocks = []
+    # Along a trajectory a flat array has a value for each step, or else one for each draw.
+    by_step = along and (drawn or [np.size(x) for x in items] != list(sizes))
     for item, size in zip(items, sizes, strict=True):
         array = _array(name, item)
-        block = array.reshape((1, -1) if along else (-1, 1)) if array.ndim < 2 else array
+        block = array.reshape((1, -1) if by_step else (-1, 1)) if array.ndim < 2 else array
         if array.ndim > 1 + bool(along) or not (
             len(block) == size or (not drawn and len(block) == 1 and (along or not array.ndim))
         ):

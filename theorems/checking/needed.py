@@ -5,7 +5,8 @@ formula holds for some constants exactly if it holds for some K.
 """
 
 import itertools
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,43 +20,46 @@ from .events import per_draw
 from .experiment import Case, Experiment, Values
 from .measuring import Measurement, measure
 from .readings import formula_values, undefined
+from .rounding import RELATIVE
 from .target import Target
 
-BATCHES = 8  # each gives its own constant, and their scatter gives the error
-_RANGE = 230.0  # of log K, on either side of 0
+BATCHES = 8  # of a quantile or a maximum: each gives a constant, and their scatter its error
+_RANGE = 340.0  # of log K, on either side of 0
+_PROBES = (-_RANGE, -10, -3, -1, 0, 1, 3, 10, _RANGE)
 _FEWEST_EVENTS = 3  # that a batch must be able to show
+Link = tuple[int, int]  # a target, and one of its comparisons
 
 
 @dataclass(frozen=True)
 class Needed:
-    """Arrays of shape (batches, steps); NaN where the conditions exclude a step."""
+    """Arrays over the steps; NaN where the conditions exclude one."""
 
-    low: Any  # by the better end of any bracket
-    high: Any
+    constants: Any  # (2, steps): by the better and the worse end of any bracket
+    errors: Any  # their standard errors
+    spare: Any  # where no constant is needed: how far below zero it could go
+    unresolved: Any  # where the draws cannot tell the constant
+    heavy: Any  # where one draw carries a mean
     powers: tuple[int, ...]  # of K, for each constant
-    unresolved: Any  # (steps,): where the batches are too small for the probability
     values: Values  # the parameters, the steps, and the mean of all that was measured
 
 
 def needed(
-    experiment: Experiment, case: Case, name: tuple[Any, ...], size: int, targets: Sequence[int]
+    experiment: Experiment, case: Case, name: tuple[Any, ...], size: int, links: Sequence[Link]
 ) -> list[Needed]:
     """From `BATCHES` batches of `size` draws, or from one call if nothing is random."""
     parameters = experiment.parameters(case)
     rng = stream(experiment, parameters, name) if experiment.is_random else None
-    batches, size = (BATCHES, size) if rng else (1, 1)
-    measurement = measure(experiment, parameters, rng, batches * size)
-    if len(measurement.exact) >= max(len(experiment.targets[0].statistics), 1):
-        batches = size = 1
-    return [solve(experiment, experiment.targets[i], measurement, batches, size) for i in targets]
+    count = BATCHES * size if rng else 1
+    measurement = measure(experiment, parameters, rng, count)
+    if len(measurement.exact) >= max(len(experiment.own_statistics), 1):
+        count = 1
+    return [solve(experiment, experiment.targets[i].link(j), measurement, count) for i, j in links]
 
 
-def _batched(value: Any, batches: int, size: int) -> Any:
-    if isinstance(value, Bracket):
-        return Bracket(*(_batched(end, batches, size) for end in value))
-    if np.ndim(value) != 2:
-        return value
-    return value.reshape(batches, size, -1) if len(value) == batches * size else value[None, :1]
+def solve(experiment: Experiment, target: Target, measurement: Measurement, count: int) -> Needed:
+    """`target` has one comparison, and `measurement` has `count` draws."""
+    with np.errstate(all="ignore"):
+        return _Problem(experiment, target, measurement, count).solve()
 
 
 def _mean(value: Any, axis: Any = 1) -> Any:
@@ -64,103 +68,182 @@ def _mean(value: Any, axis: Any = 1) -> Any:
     return value.mean(axis=axis, keepdims=True) if np.ndim(value) == 3 else value
 
 
-def solve(
-    experiment: Experiment, target: Target, measurement: Measurement, batches: int, size: int
-) -> Needed:
-    constants = [name for name in experiment.constants if name in target.node.names()]
-    flat = formula_values(measurement, target, experiment.targets[0])
-    values = {
-        **flat,
-        **{
-            x: _batched(y, batches, size)
-            for x, y in flat.items()
-            if x not in measurement.parameters
-        },
-    }
-    admitted = _batched(np.atleast_2d(measurement.admitted), batches, size)
-    measurement = replace(
-        measurement, weight=_batched(measurement.weight, batches, size), admitted=admitted
-    )
-    pending = {key: node for key, node in target.statistics.items() if key not in values}
-    if pending and not experiment.is_random:
-        raise UsageError(
-            f"{min(pending)} needs draws or its value: take rng, or return Exact(value)"
-        )
-    bracketed = any(isinstance(value, Bracket) for value in values.values())
+class _Problem:
+    """Its arrays have the axes (batch, draw, step)."""
 
-    def statistic(node: Node, scope: Values) -> Any:
-        low, high = per_draw(experiment, node, measurement, scope)
-        return _mean(Bracket(low, high) if bracketed else low)
+    def __init__(
+        self, experiment: Experiment, target: Target, measurement: Measurement, count: int
+    ) -> None:
+        self.experiment, self.target, self.count = experiment, target, count
+        self.constants = [name for name in experiment.constants if name in target.node.names()]
+        flat = formula_values(experiment, measurement, target)
+        self.drawn = {key: node for key, node in target.statistics.items() if key not in flat}
+        if self.drawn and not experiment.is_random:
+            raise UsageError(
+                f"{min(self.drawn)} needs draws or its value: take rng, or return Exact(value)"
+            )
+        for key in target.statistics.keys() - self.drawn.keys():
+            if target.statistics[key].names() & set(self.constants):
+                raise UsageError(f"an Exact value cannot depend on the free constant in {key}")
+        # Means are pooled, since a constant that is not linear in them would be biased in batches.
+        inside = any(node.names() & set(self.constants) for node in self.drawn.values())
+        self.pooled = bool(self.drawn) and not inside
+        self.batches = 1 if self.pooled or count == 1 else BATCHES
+        self.shape = self.batches, 1, np.size(measurement.steps)
+        self.values = {
+            x: y if x in measurement.parameters else self.split(y) for x, y in flat.items()
+        }
+        self.admitted = self.split(np.atleast_2d(measurement.admitted))
+        weight = self.split(measurement.weight)
+        self.measurement = replace(measurement, weight=weight, admitted=self.admitted)
+        self.bracketed = any(isinstance(value, Bracket) for value in self.values.values())
+        rounding = experiment.rounding
+        self.floor = 0.0 if rounding is None else ends(evaluate(rounding, self.values)).high
+        self.powers: Sequence[int] = (1,) * len(self.constants)
+        self.linear = True
 
-    counted = [key for key, node in pending.items() if node.op == "P"]
-    for key in [key for key, node in pending.items() if not node.names() & set(constants)]:
-        values[key] = statistic(pending.pop(key), values)
-    shape = batches, 1, np.size(measurement.steps)
-    floor = 0.0 if experiment.rounding is None else ends(evaluate(experiment.rounding, values)).high
+    def split(self, value: Any) -> Any:
+        if isinstance(value, Bracket):
+            return Bracket(*map(self.split, value))
+        if np.ndim(value) != 2:
+            return value
+        whole = len(value) == self.count
+        return value.reshape(self.batches, -1, value.shape[1]) if whole else value[None, :1]
 
-    def gaps(log: Any, powers: Sequence[int], end: int, extra: Values | None = None) -> Any:
-        """The largest violation. `end` is 0 for the better end of a bracket, 1 for the worse."""
-        scope = values | {x: np.exp(y * log) for x, y in zip(constants, powers, strict=True)}
-        scope |= extra or {key: statistic(node, scope) for key, node in pending.items()}
-        largest = np.full(shape, -np.inf)
-        for comparison in target.comparisons:
-            small = ends(evaluate(comparison.small, scope))[end]
-            large = ends(evaluate(comparison.large, scope))[1 - end]
-            largest = np.maximum(largest, np.where(small == large, 0, small - large) - floor)
-        return np.where(admitted, largest, -np.inf)
+    def draws(self, node: Node, scope: Values) -> Bracket:
+        low, high = per_draw(self.experiment, node, self.measurement, scope)
+        return Bracket(low, high if self.bracketed else low)
 
-    def holds(log: Any, powers: Sequence[int], end: int, extra: Values | None = None) -> Any:
-        return (gaps(log, powers, end, extra) <= 0).all(axis=1, keepdims=True)
+    def gaps(self, log: Any, end: int, statistics: Values | None) -> Any:
+        """The violation. `end` is 0 for the better end of a bracket, and 1 for the worse."""
+        constants = zip(self.constants, self.powers, strict=True)
+        scope = self.values | {name: np.exp(power * log) for name, power in constants}
+        scope |= statistics or {x: _mean(self.draws(y, scope)) for x, y in self.drawn.items()}
+        (comparison,) = self.target.comparisons
+        small = ends(evaluate(comparison.small, scope))[end]
+        large = ends(evaluate(comparison.large, scope))[1 - end]
+        plain = large if comparison.small.names() & set(self.constants) else small
+        tolerance = np.maximum(self.floor, RELATIVE * np.nan_to_num(abs(plain), posinf=0))
+        gaps = np.where(small == large, 0, small - large) - tolerance + np.zeros(self.shape)
+        return np.where(self.admitted, gaps, -np.inf)
 
-    def loosens(powers: Sequence[int]) -> int:
-        counts = (
-            int(holds(log, powers, 0).sum() + holds(log, powers, 1).sum())
-            for log in (_RANGE, -_RANGE)
-        )
-        return next(counts) - next(counts)
+    def holds(self, log: Any, end: int, statistics: Values | None) -> Any:
+        return (self.gaps(log, end, statistics) <= 0).all(axis=1, keepdims=True)
 
-    def smallest(powers: Sequence[int], end: int) -> Any:
-        # Most formulas are linear in K. Guess as if this one were, and bisect if that is wrong.
-        if not pending:
-            tight, loose = gaps(-np.inf, powers, end), gaps(_RANGE, powers, end)
-            guess = np.where(tight > 0, tight / (tight - loose) * np.exp(_RANGE), 0)
-            guess = guess.max(axis=1, keepdims=True)
-            above, below = (holds(np.log(guess) + shift, powers, end) for shift in (1e-11, -1e-11))
-            if np.all(above & (~below | (guess == 0)) & (guess < np.exp(_RANGE))):
+    def smallest(self, end: int, statistics: Values | None) -> Any:
+        """K, or less than zero by how much there is to spare."""
+        spare = 0.0
+        if statistics or not self.drawn:
+            # Most formulas are linear in K. Guess as if this one were, and bisect if that is wrong.
+            tight, loose = (self.gaps(log, end, statistics) for log in (-np.inf, _RANGE))
+            guess = np.where(tight == -np.inf, -np.inf, tight / (tight - loose) * np.exp(_RANGE))
+            guess = np.where(np.isnan(guess) & (tight <= 0), 0, guess).max(axis=1, keepdims=True)
+            log, spare = np.log(np.maximum(guess, 0)), np.minimum(guess, 0)
+            above, below = (self.holds(log + shift, end, statistics) for shift in (1e-11, -1e-11))
+            # Where none seems needed, a middling constant must do as well as the extreme ones.
+            fits = above & np.where(guess > 0, ~below, self.holds(0.0, end, statistics))
+            if np.all(fits & (guess < np.exp(_RANGE))):
                 return guess
-        return _bisect(lambda log: holds(log, powers, end), shape, 48 if batches == 1 else 24)
+            self.linear = False
+        below, above = np.full(self.shape, -_RANGE), np.full(self.shape, _RANGE)
+        passes = np.array([self.holds(log, end, statistics) for log in _PROBES])
+        always, never = passes[0], ~passes[-1]
+        if np.any(passes[:-1] & ~passes[1:]):
+            raise UsageError(
+                "the bound must loosen steadily as each free constant grows, or as it shrinks: "
+                "write exp(-c*n) for (1 - c)^n"
+            )
+        for _ in range(0 if (always | never).all() else 48 if self.count == 1 else 25):
+            middle = (below + above) / 2
+            passed = self.holds(middle, end, statistics)
+            below, above = np.where(passed, below, middle), np.where(passed, middle, above)
+        return np.where(always, np.nan_to_num(spare), np.where(never, np.inf, np.exp(above)))
 
-    with np.errstate(all="ignore"):
-        if np.isnan(gaps(0.0, [1] * len(constants), 0)).any():
-            raise undefined(target, measurement.parameters)
-        powers = max(itertools.product((1, -1), repeat=len(constants)), key=loosens)
-        low = smallest(powers, 0)
-        high = smallest(powers, 1) if bracketed else low
-        unresolved = np.zeros(shape, bool)
-        if counted and measurement.weight is None:
-            # No constant can be read off where a few events more or less would decide the claim.
-            share, log = _FEWEST_EVENTS / size, np.log(np.clip(low.mean(axis=0), 1e-100, 1e100))
-            few = [dict.fromkeys(counted, p) for p in (0.0, share, 1 - share, 1.0)]
-            outcomes = [holds(log, powers, 0, each) for each in few]
-            unresolved = ~(outcomes[1] | outcomes[2]) | ((low == 0).all(axis=0) & (not pending))
-    excluded = np.where(admitted.any(axis=1), 0.0, np.nan)
-    means = {x: y if x in measurement.parameters else _mean(y, (0, 1)) for x, y in values.items()}
-    return Needed(
-        low[:, 0] + excluded,
-        high[:, 0] + excluded,
-        tuple(powers),
-        unresolved[:, 0].any(axis=0),
-        means,
-    )
+    def both_ends(self, statistics: Values | None, *, differ: bool) -> Any:
+        """Of shape (2, batches, steps)."""
+        low = self.smallest(0, statistics)
+        return np.array([low, self.smallest(1, statistics) if differ else low])[:, :, 0]
 
+    def solve(self) -> Needed:
+        draws = {x: self.draws(y, self.values) for x, y in self.drawn.items() if self.pooled}
+        means = {key: _mean(each) for key, each in draws.items()} or None
+        wide = {key: self.widened(key, each) for key, each in draws.items()} or None
+        if np.isnan(self.gaps(0.0, 0, wide)).any():
+            raise undefined(self.target, self.measurement.parameters)
 
-def _bisect(holds: Callable[[Any], Any], shape: tuple[int, ...], rounds: int) -> Any:
-    below, above = np.full(shape, -_RANGE), np.full(shape, _RANGE)
-    always, never = holds(below), ~holds(above)
-    if never.all() and any(holds(np.full(shape, log)).all() for log in np.arange(-10.0, 10.5, 0.5)):
-        raise UsageError("the formula must loosen as each free constant grows, or as it shrinks")
-    for _ in range(0 if (always | never).all() else rounds):
-        middle = (below + above) / 2
-        passed = holds(middle)
-        below, above = np.where(passed, below, middle), np.where(passed, middle, above)
-    return np.where(always, 0.0, np.where(never, np.inf, np.exp(above)))
+        def loosens(powers: Sequence[int]) -> int:
+            self.powers = powers
+            top, bottom = (
+                self.holds(x, 0, wide).sum() + self.holds(x, 1, wide).sum()
+                for x in (_RANGE, -_RANGE)
+            )
+            return int(top - bottom)
+
+        self.powers = max(itertools.product((1, -1), repeat=len(self.constants)), key=loosens)
+        signed = self.both_ends(means, differ=self.bracketed)
+        found = np.maximum(signed, 0)
+        constants = found.mean(axis=1)
+        if means:
+            least, most = np.maximum(self.both_ends(wide, differ=True)[:, 0], 0)
+            errors = np.array([constants[0] - least + most - constants[1]] * 2) / 6
+            unresolved = (least <= 0.1 * constants[0]) & (most > constants[1])
+            unresolved |= (np.isinf(most) & np.isfinite(least)) | self.is_blind(draws, means)
+        else:
+            errors = found.std(axis=1) / math.sqrt(max(self.batches - 1, 1))
+            unresolved = self.lacks_events(found[0])
+        heavy = np.zeros(self.shape[2], bool)
+        for key, (_, high) in draws.items():
+            if self.drawn[key].op == "E" and np.shape(high)[1:2] >= (500,):
+                heavy |= abs(high).max(axis=(0, 1)) > 0.12 * abs(high).sum(axis=(0, 1))
+        excluded = np.where(self.admitted.any(axis=(0, 1)), 0.0, np.nan)
+        parameters = self.measurement.parameters
+        values = {x: y if x in parameters else _mean(y, (0, 1)) for x, y in self.values.items()}
+        errors = np.where(errors > 1e-6 * constants, errors, 0)
+        spare = -signed[1].max(axis=0)
+        return Needed(
+            constants + excluded,
+            errors,
+            spare,
+            unresolved,
+            heavy,
+            tuple(self.powers),
+            values | (means or {}),
+        )
+
+    def widened(self, key: str, draws: Bracket) -> Bracket:
+        """A mean give or take three standard errors, and a probability three events more."""
+        low, high = (np.broadcast_to(x, (1, self.count, self.shape[2])) for x in draws)
+        below, above = (
+            3 * x.std(axis=1, keepdims=True) / math.sqrt(self.count) for x in (low, high)
+        )
+        low, high = _mean(low) - below, _mean(high) + above
+        if self.drawn[key].op == "E":
+            return Bracket(low, high)
+        if self.measurement.weight is not None:
+            return Bracket(np.maximum(low, 0), np.where(high > 0, high, 1.0))
+        unseen = _FEWEST_EVENTS / self.count
+        return Bracket(np.maximum(low * (1 - unseen), 0), np.minimum(high + unseen * (1 - high), 1))
+
+    def is_blind(self, draws: dict[str, Bracket], means: Values) -> Any:
+        """Where every draw of a mean is 0, or where a tail bound has not reached the tail."""
+        blind = np.zeros(self.shape[2], bool)
+        for key, (low, high) in draws.items():
+            if self.drawn[key].op == "E":
+                blind |= ~np.atleast_3d(abs(low) + abs(high)).any(axis=(0, 1))
+            elif key == self.target.comparisons[0].small.text and not self.linear:
+                blind |= np.ravel(means[key].high) > 0.5
+        return blind
+
+    def lacks_events(self, found: Any) -> Any:
+        """Where a few events more or less in a batch would decide the claim."""
+        if not self.drawn:
+            return np.zeros(self.shape[2], bool)
+        unresolved = np.isinf(found).any(axis=0) & np.isfinite(found).any(axis=0)
+        if self.measurement.weight is None and all(x.op == "P" for x in self.drawn.values()):
+            share = _FEWEST_EVENTS * self.batches / self.count
+            log = np.log(np.clip(found.mean(axis=0), 1e-100, 1e100))
+            rare, common = (
+                self.holds(log, 0, dict.fromkeys(self.drawn, p)) for p in (share, 1 - share)
+            )
+            unresolved |= ~(rare | common).all(axis=(0, 1))
+        return unresolved

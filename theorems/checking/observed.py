@@ -10,7 +10,7 @@ from theorems.claims.claim import claim
 from theorems.claims.result import Result, plain
 from theorems.claims.wording import counted, number
 from theorems.errors import UsageError
-from theorems.formulas import Bracket, evaluate, parse_expression, to_text, tree
+from theorems.formulas import Bracket, Node, evaluate, parse_expression, to_text, tree
 
 from .ladders import Ladder
 from .measuring import measure
@@ -32,7 +32,13 @@ def _name(column: str, fallback: str) -> str:
 
 
 def judge(
-    x: ArrayLike, y: ArrayLike, bound: str, *, names: tuple[str, str], rounding: float | None = None
+    x: ArrayLike,
+    y: ArrayLike,
+    bound: str,
+    *,
+    names: tuple[str, str],
+    rounding: float | None = None,
+    toward: str | None = None,
 ) -> Result:
     """Whether the mean of `y` at each `x` is at most `bound`, for some constant C."""
     node = parse_expression(bound)
@@ -46,31 +52,35 @@ def judge(
         raise UsageError(f"the bound needs its free constant, as in C*({to_text(node)})")
     sizes, means, errors, rows, notes = _pooled(x, y, names)
 
+    power = _direction(node, axis, sizes, toward)
+    sizes, means, errors = sizes[::power], means[::power], errors[::power]
+
     def function() -> Any:
         return {axis: sizes, quantity: means}
 
     formula = f"{quantity} <= {bound}"
     stated = claim(formula, along=axis, constants="C", grows=axis, given=f"{axis} > 0")(function)
     experiment = plan(stated, Settings()).experiment
-    usable = np.isfinite(evaluate(node, {axis: sizes, "C": 1.0})) & (
-        evaluate(node, {axis: sizes, "C": 1.0}) > 0
-    )
+    # Some constant must make it positive: exp(-C*n) underflows at C = 1.
+    bounds = np.array([evaluate(node, {axis: sizes, "C": c}) + 0 * sizes for c in (1e-9, 1, 1e9)])
+    usable = ((bounds > 0) & (bounds < np.inf)).any(axis=0)
     first = int(np.argmax(usable))
     if not usable[first:].all():
         size = number(sizes[first:][~usable[first:]][0], 7)
         raise UsageError(f"the bound is not a positive number at {axis} = {size}")
     if first:
         start = number(sizes[first], 7)
-        notes.append(f"{axis} below {start} is left out, as the bound is not positive there")
+        notes.append(f"{axis} before {start} is left out, as the bound is not positive there")
     sizes, means, errors = sizes[first:], means[first:], errors[first:]
-    found = solve(experiment, experiment.targets[0], measure(experiment, {}, None), 1, 1)
-    needed = found.low[0]
+    found = solve(experiment, experiment.targets[0], measure(experiment, {}, None), 1)
+    needed = found.constants[0]
     with np.errstate(all="ignore"):
         errors = np.nan_to_num(errors * needed / means, posinf=0)
-    columns = np.array([sizes, needed, errors, means])
+    columns = np.array([sizes**power, needed, errors, means])
     if len(sizes) > _MOST_SIZES:
         columns = _binned(columns)
     sizes, needed, errors, means = columns
+    errors = errors if errors.any() else _roughness(needed) * needed
     ladder = Ladder(
         axis,
         {},
@@ -82,9 +92,10 @@ def judge(
         (quantity, bound),
         {"C": found.powers[0]},
         rounding,
+        power=power,
     )
     constant = max(ladder.so_far, 1e-300) ** found.powers[0]
-    ladder = replace(ladder, bound=evaluate(node, {axis: sizes, "C": constant}) + 0 * sizes)
+    ladder = replace(ladder, bound=evaluate(node, {axis: sizes**power, "C": constant}) + 0 * sizes)
     outcome = rate_outcome(ladder, [ladder])
     (finding,) = outcome.findings
     return Result(
@@ -94,13 +105,27 @@ def judge(
         finding.witness,
         formula=formula,
         constants=["C"],
-        ranges={axis: f"from {number(sizes[0], 7)} to {number(sizes[-1], 7)}"},
+        ranges={axis: f"from {number(sizes[0] ** power, 7)} to {number(sizes[-1] ** power, 7)}"},
         tightness=outcome.tightness,
         notes=[*outcome.notes, *notes],
         cases=rows,
         rate=plain(outcome.rate),
         figures=plain(outcome.figures),
     )
+
+
+def _direction(bound: Node, axis: str, sizes: Any, toward: str | None) -> int:
+    """1 if the sizes tend to infinity, and -1 if they tend to 0, as step sizes do."""
+    if toward not in (None, "zero", "infinity"):
+        raise UsageError(f'toward must be "zero" or "infinity", got {toward!r}')
+    if toward is None and sizes[-1] <= 1 and len(sizes) > 1:
+        first, last = evaluate(bound, {axis: sizes[:2], "C": 1.0}) + np.zeros(2)
+        if not first < last:
+            raise UsageError(
+                f"{axis} never passes 1: say where it tends, with --toward zero or infinity"
+            )
+        return -1
+    return -1 if toward == "zero" else 1
 
 
 def _pooled(
@@ -136,6 +161,15 @@ def _pooled(
         variances = (scatter + 10 * scatter.sum() / freedom) / (counts - 1 + 10)
         errors = means * np.sqrt(variances / counts)
     return sizes, means, errors, len(xs), notes
+
+
+def _roughness(constants: Any) -> float:
+    """The relative noise of single runs, from how they zigzag; 0 for a smooth curve."""
+    bends = np.diff(np.log(constants[(constants > 0) & (constants < np.inf)][-14:]), 2)
+    signs = np.sign(bends[abs(bends) > 1e-6])
+    if np.count_nonzero(np.diff(signs)) < max(len(bends) / 4, 2):
+        return 0.0
+    return 1.25 * float(np.sqrt(np.mean(bends**2) / 6))  # a margin, as the bends are few
 
 
 def _binned(columns: Any) -> Any:

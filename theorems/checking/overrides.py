@@ -25,6 +25,15 @@ def label(value: Any) -> str:
     return str(plain(value))
 
 
+def typed(value: Any) -> str:
+    """What --set would be given for a value, a list or a range; nothing for a `Pinned`."""
+    if isinstance(value, range | tuple):
+        return f"{value[0]}..{value[-1]}" if value else ""
+    if isinstance(value, list):
+        return ",".join(map(label, value))
+    return "" if isinstance(value, Pinned) else label(value)
+
+
 def read_number(name: str, text: str) -> int | float:
     if text.strip().removeprefix("-").isdecimal() and len(text) < 300:
         return int(text)

@@ -13,12 +13,12 @@ from theorems.claims.claim import Claim, Texts
 from theorems.claims.claim import claim as decorator
 from theorems.claims.domains import Choices, Domain, Integers, Reals, Strategy, domain
 from theorems.errors import UsageError, nearest
-from theorems.formulas import Node, parse_expression, parse_statement, plain_name, tree
+from theorems.formulas import Node, parse_expression, parse_statement, plain_name, to_text, tree
 from theorems.running import seeds
 
 from . import strategies
 from .experiment import Experiment
-from .overrides import leaves, overridden, read_number
+from .overrides import leaves, overridden, read_number, typed
 from .settings import Settings
 from .target import target, with_bound
 
@@ -35,6 +35,7 @@ class Plan:
     given: tuple[Node, ...]  # as typed
     where: Mapping[str, Node]
     grows: tuple[str, ...]
+    vanishing: frozenset[str]  # those of them that tend to 0, typed as 1/h
     notes: tuple[str, ...]
 
     def budget(self, unit: str) -> int:
@@ -65,7 +66,8 @@ def settable(claim: Claim) -> set[str]:
 def plan(claim: Claim, settings: Settings) -> Plan:
     _check_options(claim)
     where, constants = _where(claim), names("constants", claim.constants)
-    grows = names("grows", claim.grows)
+    limits = names("grows", claim.grows)
+    grows = tuple(name.removeprefix("1/") for name in limits)
     given = [parse_statement(text) for text in texts("given", claim.given)]
     declared = {
         plain_name(name): domain(name, spec, settings.effort, settings.data)
@@ -86,11 +88,15 @@ def plan(claim: Claim, settings: Settings) -> Plan:
             if leaves(old, declared[name]):
                 notes.append(f"{name} is set outside the claim's own range ({old.describe()})")
             continue
-        amount = tree.number(Fraction(repr(read_number(name, str(value)))))
+        parts = typed(value).split("..")
+        ends = [tree.number(Fraction(repr(read_number(name, part)))) for part in parts]
         if name in constants:
-            where = {name: amount, **where}
+            where = {name: ends[0], **where}
+        elif name in where and not where[name].names() and where[name] != ends[0]:
+            raise UsageError(f"{name} is defined as {to_text(where[name])}, so it cannot be set")
         else:
-            given.append(Node("==", (tree.name(name), amount)))
+            relations = ("==",) if len(ends) == 1 else (">=", "<=")
+            given += [Node(x, (tree.name(name), y)) for x, y in zip(relations, ends, strict=False)]
     definitions: dict[str, Node] = {}
     for name, node in where.items():
         definitions[name] = node.substitute(definitions)
@@ -106,7 +112,7 @@ def plan(claim: Claim, settings: Settings) -> Plan:
         wrong = [] if narrowed else _near_misses(claim)
         targets = [own, *(target(with_bound(claim.formula, x), definitions, y) for y, x in wrong)]
     known = {*declared, *where, *constants, claim.along}
-    if grows and not constants and "C" not in known | own.node.names():
+    if grows and not constants and "C" not in known:
         constants, known = ("C",), known | {"C"}
     conditions = [node.substitute(definitions) for node in given]
     rounding = (
@@ -142,6 +148,13 @@ def plan(claim: Claim, settings: Settings) -> Plan:
         if isinstance(each, Reals) and own_names and math.isinf(each.high - each.low):
             raise UsageError(f"a search needs finite ends, but {name} is {each.describe()}")
     early_conditions = [node for node in conditions if node.names() <= domains.keys()]
+    vanishing = frozenset(grows) - set(limits)
+    if (
+        not own_names
+        and (takes or claim.function.__code__.co_names)
+        and Node("e") in own.node.walk()
+    ):
+        raise UsageError("e is Euler's number, so nothing is measured: call your quantity err")
     experiment = Experiment(
         id=claim.id,
         seed=settings.seed,
@@ -159,9 +172,13 @@ def plan(claim: Claim, settings: Settings) -> Plan:
         within=within,
         rounding=rounding,
         targets=tuple(targets),
+        own_statistics=own.statistics,
+        has_strategies=any(isinstance(each, Strategy) for each in declared.values()),
         derivation=() if settings.bound or settings.values else claim.derivation,
     )
-    return Plan(claim, settings, experiment, declared, tuple(given), where, grows, tuple(notes))
+    return Plan(
+        claim, settings, experiment, declared, tuple(given), where, grows, vanishing, tuple(notes)
+    )
 
 
 def _check_options(claim: Claim) -> None:

@@ -55,13 +55,14 @@ def scale(*columns: Any, ratio: float = 4) -> Scale:
     return "log" if positive.size and positive.max() >= ratio * positive.min() else "linear"
 
 
-def series(label: str, x: Any, side: Bracket, style: Any) -> Series:
-    """A side with a middle to draw, and a band if it is a bracket."""
+def series(label: str, x: Any, side: Bracket, style: Any, *, even: bool = False) -> Series:
+    """A side with a middle to draw, and a band if it is a bracket; `even` if it is an error."""
     low, high = (np.where(np.isfinite(end), end, np.nan) for end in side)
     if np.array_equal(low, high, equal_nan=True):
         return Series(label, x, low, style)
     with np.errstate(invalid="ignore"):
         middle = np.where(np.isnan(low), high, np.where(np.isnan(high), low, (low + high) / 2))
+        middle = middle if even else np.where(low > 0, np.sqrt(low) * np.sqrt(high), middle)
     return Series(label, x, middle, style, low, high)
 
 
@@ -136,14 +137,26 @@ def curves(
                 seen.add(comparison.sides[which])
                 role = "predicted" if role == "bound" and main.is_equality else role
                 lines.append(
-                    series(label(role, texts[which]), x[keep], side(0, index, which), style)
+                    series(
+                        label(role, texts[which]),
+                        x[keep],
+                        side(0, index, which),
+                        style,
+                        even=bool(remark),
+                    )
                 )
-    first = measured_side(experiment, main.comparisons[0])
-    for index, target in enumerate(experiment.targets[1 : 1 + _NEAR_MISSES], start=1):
+    first, misses = measured_side(experiment, main.comparisons[0]), []
+    for index, target in enumerate(experiment.targets[1:], start=1):
         if target.comparisons[0].sides[first] == main.comparisons[0].sides[first]:
             text = target.side_texts(0)[1 - first]
             title = f"near miss: {target.label}" if target.label else label("near miss", text)
-            lines.append(series(title, x[keep], side(index, 0, 1 - first), "dotted"))
+            # One that holds on this line would look true, so only those that it breaks are drawn.
+            small, large = (
+                side(index, 0, i) for i in ((1, 0) if target.comparisons[0].flipped else (0, 1))
+            )
+            if target.is_equality or np.any(small.high > large.low):
+                misses.append(series(title, x[keep], side(index, 0, 1 - first), "dotted"))
+    lines += misses[:_NEAR_MISSES]
     last = f", at the last step {experiment.along}" if experiment.along not in (name, None) else ""
     return figure(name, cases[-1], lines, f"{reading_of(main)}{last}.{remark}")
 

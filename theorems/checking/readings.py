@@ -2,24 +2,19 @@
 
 import enum
 import math
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from theorems.claims.domains import Reals
 from theorems.claims.wording import at
 from theorems.errors import UsageError
 from theorems.formulas import Bracket, Node, ends, evaluate, evaluate_precisely
 
 from .experiment import Experiment, Values
 from .measuring import Measurement
+from .rounding import FLOOR, LARGE, RELATIVE, SMALLEST, UNDERFLOW, floor_at_zero, magnitudes
 from .target import Comparison, Target
-
-RELATIVE = 1e-9  # of the larger side: a violation must exceed this
-FLOOR = 1e-12  # of the largest magnitude measured: and this, unless the claim gives `rounding`
-LARGE = 1e-3  # a relative violation that is not dismissed merely for lying under the floor
-_SMALLEST = 1e-300  # floats lose digits below this
-_UNDERFLOW = 1e-150  # and norms below this, as their squares do
 
 
 class Status(enum.IntEnum):
@@ -29,7 +24,8 @@ class Status(enum.IntEnum):
     TIED = 3  # the sides of a strict inequality are equal
     OPEN = 4  # a bracket reaches across the bound
     FAINT = 5  # a large violation, but under the default floor
-    VIOLATED = 6
+    UNDEFINED = 6  # a side has no value; a violation elsewhere still counts
+    VIOLATED = 7
 
 
 class Reading(NamedTuple):
@@ -45,7 +41,7 @@ class Reading(NamedTuple):
     steer: float = -math.inf  # the same without ties, which no search can improve on
     noise: bool = False  # whether both sides are at rounding level
     interest: float = 0.0  # of the trajectory, as a picture
-    magnitude: float = 0.0  # the largest measured
+    magnitude: float = 0.0  # the largest measured, up to that step
     size: float = 0.0  # of what was measured at that place
 
     @property
@@ -53,17 +49,19 @@ class Reading(NamedTuple):
         return self.small - self.large
 
 
-def formula_values(measurement: Measurement, target: Target, own: Target) -> Values:
+def formula_values(experiment: Experiment, measurement: Measurement, target: Target) -> Values:
     """The measurement's values, with an exact E or P under the name that `target` gives it."""
-    values = dict(measurement.values)
+    values, own = dict(measurement.values), experiment.own_statistics
     for key, node in target.statistics.items():
         inside = node.names() & measurement.exact
-        if inside and key not in own.statistics:
+        if inside and key not in own:
             raise UsageError(f"the function gives Exact values, which say nothing about {key}")
-        if len(inside) > 1 or sum(bool(inside & x.names()) for x in own.statistics.values()) > 1:
+        if len(inside) > 1 or sum(bool(inside & x.names()) for x in own.values()) > 1:
             raise UsageError("each Exact value must stand for one E or P, under a name of its own")
         if inside:
-            values[key] = values[inside.pop()]
+            low, high = ends(values.setdefault(key, values[inside.pop()]))
+            if node.op == "P" and (np.any(high < -RELATIVE) or np.any(low > 1 + RELATIVE)):
+                raise UsageError(f"{at(measurement.parameters)}the exact {key} is not in [0, 1]")
     return values
 
 
@@ -76,30 +74,24 @@ def pick(value: Any, place: tuple[int, int]) -> Any:
     return float(value[min(place[0], len(value) - 1), min(place[1], value.shape[1] - 1)])
 
 
-def magnitude(value: Any) -> float:
-    """The largest finite absolute value."""
-    if isinstance(value, Bracket):
-        return max(map(magnitude, value))
-    sizes = np.abs(value)
-    largest = float(sizes.max())
-    return (
-        largest if largest < math.inf else float(np.max(sizes, where=sizes < math.inf, initial=0))
-    )
-
-
 def is_vacuous(comparison: Comparison, values: Values) -> Any:
     """Whether the comparison holds wherever in their brackets the values lie."""
     small, large = (ends(evaluate(x, values)) for x in (comparison.small, comparison.large))
     return small.high <= large.low
 
 
-def ranges(experiment: Experiment, target: Target, values: Values) -> Values:
+def ranges(
+    experiment: Experiment,
+    statistics: Mapping[str, Node],
+    values: Values,
+    booleans: Iterable[str] = (),
+) -> Values:
     """`values`, with all that `within` and P leave possible in place of what was measured."""
-    loose = dict(values)
+    known = dict.fromkeys(booleans, _UNIT)
     for name, pair in experiment.within.items():
-        loose[name] = Bracket(*(evaluate(end, values) for end in pair))
-    for key, node in target.statistics.items():
-        unknown = dict.fromkeys(set(experiment.names) - experiment.within.keys(), _ANY)
+        known[name] = Bracket(*(evaluate(end, values) for end in pair))
+    loose, unknown = values | known, dict.fromkeys(set(experiment.names) - known.keys(), _ANY)
+    for key, node in statistics.items():
         loose[key] = ends(evaluate(node.args[0], loose | unknown)) if node.op == "E" else _UNIT
     return loose
 
@@ -114,24 +106,34 @@ def undefined(target: Target, parameters: Values) -> UsageError:
 
 
 def read(
-    experiment: Experiment, target: Target, measurement: Measurement, nearby: float = 0.0
+    experiment: Experiment,
+    target: Target,
+    measurement: Measurement,
+    noise: float = 0.0,
+    nearby: float = 0.0,
 ) -> Reading:
-    """`nearby` is the largest magnitude measured in the cases around this one."""
-    values = formula_values(measurement, target, experiment.targets[0])
+    """`noise` is rounding that was seen to be such; `nearby` is the magnitude in close cases."""
+    values = formula_values(experiment, measurement, target)
     if missing := target.statistics.keys() - values.keys():
         raise UsageError(
             f"{min(missing)} needs draws or its value: take rng, or return Exact(value)"
         )
     measured = [values[name] for name in target.node.names() & measurement.measured.keys()]
-    largest = max(map(magnitude, measured), default=0.0)
+    largest = magnitudes(measured)
+    # Hypothesis likes numbers whose squares underflow.
+    noise = max(noise, UNDERFLOW * experiment.has_strategies)
+    floor = 0.0 if measurement.exact else FLOOR * np.maximum(largest, nearby)
     with np.errstate(all="ignore"):
         readings = [
-            _read(experiment, target, index, measurement, values, FLOOR * max(largest, nearby))
+            _read(experiment, target, index, measurement, values, floor, noise)
             for index in range(len(target.comparisons))
         ]
     worst = max(readings, key=lambda reading: (reading.status, reading.excess))
-    size = max((magnitude(pick(value, worst.place)) for value in measured), default=0.0)
-    return worst._replace(magnitude=largest, size=size, steer=max(x.steer for x in readings))
+    return worst._replace(
+        magnitude=pick(largest[None], worst.place),
+        size=magnitudes(pick(value, worst.place) for value in measured)[0],
+        steer=max(reading.steer for reading in readings),
+    )
 
 
 def _read(
@@ -141,6 +143,7 @@ def _read(
     measurement: Measurement,
     values: Values,
     floor: Any,
+    least: float,
 ) -> Reading:
     comparison = target.comparisons[index]
     nodes = comparison.small, comparison.large
@@ -156,7 +159,10 @@ def _read(
     if experiment.rounding is not None:
         floor = ends(evaluate(experiment.rounding, values)).high
     else:
-        floor = floor + _floor_at_zero(experiment, nodes, sides, measurement)
+        for node, bound in zip(nodes, sides, strict=False):
+            if not bound.all() and _is_bound(experiment, node):
+                floor = floor + (bound == 0) * floor_at_zero(experiment, measurement.parameters)
+    floor = np.maximum(floor, max(least, SMALLEST))
 
     def recompute(place: Any) -> None:
         point = {name: pick(value, place) for name, value in values.items()}
@@ -168,22 +174,36 @@ def _read(
         for place in np.argwhere(np.isnan(sides).any(axis=0) & live):
             recompute(place)
             if np.isnan(sides[:, place[0], place[1]]).any():
-                raise undefined(target, where(experiment, measurement, place))
+                break  # one is enough to report, and the rest may be many
+    # A bound such as log(t) at t = 0 is undefined there, not violated.
+    lacking = np.isnan(sides).any(axis=0)
+    for node, bound, pole in zip(nodes, sides, (math.inf, -math.inf), strict=False):
+        lacking |= _is_bound(experiment, node) and bound == pole
+    lacking &= live
+    live &= ~lacking
+    gone = None
+    if lacking.any():
+        first = np.argwhere(lacking)[0]
+        step = where(experiment, measurement, first).get(experiment.along or "")
+        gone = Reading(Status.UNDEFINED, index, step=step)
     vacuous = (sides[3] == math.inf) | (sides[2] == -math.inf)
     if (experiment.within or target.statistics) and comparison.relation != "==":
-        vacuous |= is_vacuous(comparison, ranges(experiment, target, values))
+        vacuous |= is_vacuous(comparison, ranges(experiment, target.statistics, values))
     live &= ~vacuous
     if not live.any():
-        return Reading(Status.VACUOUS)
+        return gone or Reading(Status.VACUOUS)
     checked = np.zeros(shape, bool)
     while True:
         gaps = sides[::2] - sides[1::2]
-        excess = gaps / np.maximum(np.maximum(abs(sides[::2]), abs(sides[1::2])), _SMALLEST)
+        excess = gaps / np.maximum(np.maximum(abs(sides[::2]), abs(sides[1::2])), SMALLEST)
         excess = np.where(np.isinf(gaps), np.sign(gaps), excess)
-        beyond = (excess > RELATIVE) & (gaps > floor) & (gaps > _SMALLEST) & live
+        beyond = (excess > RELATIVE) & (gaps > floor) & live
         status, candidates, side = Status.VIOLATED, beyond[0], 0
         if not candidates.any() and experiment.rounding is None:
-            status, candidates = Status.FAINT, (excess[0] > LARGE) & (gaps[0] > _UNDERFLOW) & live
+            status, candidates = (
+                Status.FAINT,
+                (excess[0] > LARGE) & (gaps[0] > max(least, UNDERFLOW)) & live,
+            )
         if not candidates.any():
             status, candidates, side = Status.OPEN, beyond[1], 1
         if not candidates.any():
@@ -205,8 +225,8 @@ def _read(
         place = np.unravel_index(np.argmax(tightest), shape)
         if comparison.relation in ("<", ">") and gaps[1][place] >= 0:
             status = Status.TIED
-    if status == Status.VIOLATED and not np.isfinite(sides[:2, place[0], place[1]]).all():
-        _refuse_poles(experiment, target, measurement, nodes, sides[:2, place[0], place[1]], place)
+    if gone and status != Status.VIOLATED:
+        return gone
     return Reading(
         status,
         index,
@@ -245,36 +265,5 @@ def where(experiment: Experiment, measurement: Measurement, place: Any) -> Value
     return {**measurement.parameters, experiment.along: int(step) if step.is_integer() else step}
 
 
-def _floor_at_zero(
-    experiment: Experiment, nodes: tuple[Node, Node], sides: Any, measurement: Measurement
-) -> Any:
-    """A bound of exactly zero has no scale, and noise is all that was measured.
-
-    The scale is then that of the parameters, and 1 unless they are all tiny.
-    """
-    bounds = [side for node, side in zip(nodes, sides, strict=False) if _is_bound(experiment, node)]
-    if not bounds or bounds[0].all():
-        return 0.0
-    spans = [max(-x.low, x.high) for x in experiment.domains.values() if isinstance(x, Reals)]
-    sizes = [abs(x) for x in measurement.parameters.values() if isinstance(x, float | int)]
-    scale = max(spans) if spans and max(spans) < 1e-6 else max([1, *sizes])
-    return np.where(bounds[0] == 0, FLOOR * scale, 0.0)
-
-
 def _is_bound(experiment: Experiment, node: Node) -> bool:
     return node.names() <= {*experiment.domains, experiment.along}
-
-
-def _refuse_poles(
-    experiment: Experiment,
-    target: Target,
-    measurement: Measurement,
-    nodes: tuple[Node, Node],
-    sides: Any,
-    place: Any,
-) -> None:
-    """A bound such as log(t) at t = 0 is undefined there, not violated."""
-    if any(
-        math.isinf(x) and _is_bound(experiment, node) for node, x in zip(nodes, sides, strict=True)
-    ):
-        raise undefined(target, where(experiment, measurement, place))

@@ -18,6 +18,7 @@ from .space import Space, coordinates, moved
 _RUNGS = 40  # a longer ladder has wider steps
 _SETTINGS = {"quick": 5, "standard": 8, "deep": 24}  # of the other parameters
 _CHOICES = 12  # of one parameter, all of which are tried
+_ALL = 64  # settings, up to which all are tried where nothing is random
 _SPARE = 8  # settings drawn for each that is wanted, since conditions may cut a ladder short
 
 
@@ -25,15 +26,24 @@ class Route(NamedTuple):
     axis: str
     rungs: list[list[Case]]  # each has two cases, of either parity, where nothing is random
     fixed: Values
+    cut: bool  # whether it ends at a condition that ties it to another growing parameter
+    power: int  # -1 if the parameter tends to 0, so that its inverse is the size
 
 
 def routes(plan: Plan) -> list[Route]:
     """Along each growing parameter alone, and along all of them at once."""
     experiment, space = plan.experiment, Space(plan.experiment)
     names, rng = list(experiment.domains), seeds.stream(plan.settings.seed, plan.claim.id, "rates")
-    growing = {x: _sizes(x, experiment.domains[x]) for x in plan.grows if x != experiment.along}
+    growing = {
+        x: _sizes(x, experiment.domains[x], vanishes=x in plan.vanishing)
+        for x in plan.grows
+        if x != experiment.along
+    }
     choices = (min(x.size, _CHOICES) for x in space.domains if isinstance(x, Choices))
     count = max([_SETTINGS[plan.settings.effort], *choices])
+    others = [x.size for name, x in experiment.domains.items() if name not in growing]
+    if not experiment.is_random and math.prod(min(x, 1e9) for x in others) <= _ALL:
+        count = _ALL
     chosen = []
     for direction in [[name] for name in plan.grows] + [list(growing)] * (len(growing) > 1):
         ladders = {names.index(name): growing[name] for name in direction if name in growing}
@@ -42,13 +52,26 @@ def routes(plan: Plan) -> list[Route]:
         for case in _settings(space, list(ladders), rng, count):
             fixed = {x: y for x, y in experiment.parameters(case).items() if x not in direction}
             if rungs := _rungs(space, case, ladders):
-                found.append(Route(axis, rungs, fixed))
+                cut = any(rungs[-1][0][i] != sizes[-1] for i, sizes in ladders.items())
+                cut = cut and len(growing) > len(direction)
+                found.append(Route(axis, rungs, fixed, cut, -1 if axis in plan.vanishing else 1))
         enough = min(max((len(route.rungs) for route in found), default=0), DOUBLINGS + 1)
         chosen += sorted(found, key=lambda route: len(route.rungs) < enough)[:count]
     return chosen
 
 
-def _sizes(name: str, domain: Reals | Choices) -> list[Any]:
+def _sizes(name: str, domain: Reals | Choices, *, vanishes: bool) -> list[Any]:
+    """Coordinates in the order in which the parameter goes to its limit."""
+    sizes = _ascending(name, domain)
+    top = (
+        domain.values[sizes[-1]] if sizes and isinstance(domain, Choices) else max(sizes, default=2)
+    )
+    if top <= 1 and len(sizes) > 1 and not vanishes:
+        raise UsageError(f'{name} never passes 1; if it tends to 0, write grows="1/{name}"')
+    return sizes[::-1] if vanishes else sizes
+
+
+def _ascending(name: str, domain: Reals | Choices) -> list[Any]:
     """Coordinates from the smallest size to the largest, each about twice the last."""
     if isinstance(domain, Choices):
         if not domain.numeric:
@@ -58,7 +81,7 @@ def _sizes(name: str, domain: Reals | Choices) -> list[Any]:
         raise UsageError(f"{name} grows, so it must reach positive values")
     low = domain.low
     if low <= 0:
-        low = 1 if isinstance(domain, Integers) else min(1, domain.high / 2**10)
+        low = 1 if isinstance(domain, Integers) else min(1, domain.high / 2**14)
     span = math.log2(domain.high / low)
     halvings = np.arange(0, span + 1, max(1, math.ceil(span / _RUNGS))).tolist()
     sizes = {domain.nearest(max(domain.high / 2**k, low)) for k in halvings}

@@ -7,7 +7,7 @@ import numpy as np
 
 from theorems.claims.figures import Figure, Series
 from theorems.claims.result import plain
-from theorems.claims.wording import apart, at, counted, number
+from theorems.claims.wording import apart, at, case_text, counted, number
 from theorems.formulas import Bracket, ends, evaluate, to_text
 from theorems.running.chunks import Chunk, Work, split, together
 
@@ -17,10 +17,10 @@ from .draws import Sample, quantiles
 from .estimates import Reach
 from .events import radius_form
 from .experiment import Case, Values
-from .findings import NO_CASE, ROUNDING, VACUOUS, WIDE_BRACKET, Finding, Outcome
+from .findings import ROUNDING, VACUOUS, WIDE_BRACKET, Finding, Outcome, no_case
 from .hunt import Confirmation, Hunt
 from .plan import Plan
-from .readings import pick
+from .readings import pick, undefined
 from .target import Target
 from .trials import Trace
 
@@ -36,7 +36,6 @@ def check(plan: Plan) -> Work[Outcome]:
         hunts += [Hunt(plan, index, main) for index in range(1, len(plan.experiment.targets))]
         yield from together(hunt.run() for hunt in hunts[1:])
     outcome = Outcome([_finding(hunt) for hunt in hunts], cases=len(main.samples))
-    outcome.notes = _coverage(main)
     if closest := _closest(main):
         test = closest.test
         small, large = (
@@ -47,6 +46,7 @@ def check(plan: Plan) -> Work[Outcome]:
         outcome.tightness = tightness(small, large, _shown(main, closest), main.target)
         outcome.notes += _guarantee(main, closest, outcome.findings[0])
         yield from _illustrate(main, closest, outcome)
+    outcome.notes += _coverage(main)
     outcome.draws = sum(hunt.draws for hunt in hunts)
     return outcome
 
@@ -111,8 +111,10 @@ def _doubt(hunt: Hunt, found: Confirmation) -> str | None:
     test, estimate = found.test, found.estimate
     if test.settles or estimate.reach <= Reach.VACUOUS:
         return None
+    if test.may_be_rounding and (test.refutes or estimate.faint):
+        return ROUNDING
     weighted = any(
-        not each.counted and hunt.target.statistics[key].op == "P"
+        not each.counted and hunt.target.drawn[key].op == "P"
         for key, each in found.sample.statistics.items()
     )
     if test.still and estimate.z > 0 and not weighted:
@@ -120,7 +122,11 @@ def _doubt(hunt: Hunt, found: Confirmation) -> str | None:
     if test.heavy and weighted:
         return "a few weights carry the whole estimate: sample closer to the event"
     if test.heavy:
-        return f"the tail looks heavy, so no sample can be trusted with the mean: {_BOUND_IT}"
+        others = [x for x in hunt.distrusted.values() if x != found.case]
+        there = f" at {case_text(hunt.experiment.parameters(others[0]))}" if others else ""
+        return (
+            f"the tail looks heavy{there}, so no sample can be trusted with the mean: {_BOUND_IT}"
+        )
     counts = all(each.counted for each in found.sample.statistics.values())
     # Standard errors mislead where events are few, so a count is judged by its own law.
     unlikely = (
@@ -136,25 +142,32 @@ def _doubt(hunt: Hunt, found: Confirmation) -> str | None:
 
 def _finding(hunt: Hunt) -> Finding:
     if found := hunt.refutation:
-        if found.test.may_be_rounding and hunt.experiment.rounding is None:
-            return Finding("inconclusive", f"{_sides(hunt, found)}; {ROUNDING}")
         parameters = hunt.experiment.parameters(found.case)
         return Finding("refuted", _sides(hunt, found), _shown(hunt, found), parameters)
+    for case, estimate in hunt.estimates.items():
+        if estimate.undefined:
+            raise undefined(hunt.target, hunt.experiment.parameters(case))
     closest = _closest(hunt)
     if closest is None:
         vacuous = any(x.reach == Reach.VACUOUS for x in hunt.estimates.values())
-        return Finding("inconclusive", VACUOUS if vacuous else NO_CASE)
+        return Finding("inconclusive", VACUOUS if vacuous else no_case(hunt.plan))
     for found in hunt.confirmed.values():
         if doubt := _doubt(hunt, found):
             return Finding("inconclusive", f"{_sides(hunt, found)}; {doubt}")
     if not _is_told(closest):
         remedy = "raise --draws, choose ranges with a larger bound, or return Weighted or Exact"
+        remedy = "narrow within, " * bool(hunt.experiment.within) + remedy
         cause = f"too few draws to test the bound in any case: {remedy}"
+        if {closest.test.small.high, closest.test.large.low} <= {0, 1} and not closest.test.still:
+            cause = "no draws can show a probability of exactly 0 or 1: state the claim without P"
         if closest.test.still and all(x.op == "E" for x in hunt.target.statistics.values()):
             cause = f"the draws never vary: {_BOUND_IT}, or return Exact"
         return Finding("inconclusive", f"{_sides(hunt, closest)}; {cause}")
     searched = counted(len(hunt.samples), "case")
-    return Finding("supported", f"no violation in {searched}; closest {_sides(hunt, closest)}")
+    sides = "closest " * bool(_place(hunt, closest)) + _sides(hunt, closest)
+    if closest.test.small.low > closest.test.large.high and not hunt.target.is_equality:
+        sides += ", which is within the noise"
+    return Finding("supported", f"no violation in {searched}; {sides}")
 
 
 def _coverage(hunt: Hunt) -> list[str]:
@@ -176,10 +189,21 @@ def _guarantee(hunt: Hunt, found: Confirmation, finding: Finding) -> list[str]:
     test, sample = found.test, found.sample
     if not sample.statistics or finding.verdict == "inconclusive":
         return []
-    basis = "exact" if test.exact else "from a large-sample test, which cannot see a rare tail"
-    level = f"false alarms are at most {number(hunt.plan.settings.level)} ({basis})"
+    level = number(hunt.plan.settings.level)
+    level = (
+        f"false alarms are at most {level} (exact)"
+        if test.exact
+        else f"the level {level} is nominal: a large-sample test cannot see a rare tail"
+    )
     if found.refuted:
         return [f"confirmed on {counted(sample.size, 'fresh draw')}; {level}"]
+    ties = (
+        each.high.at(found.estimate.step).mean - each.low.at(found.estimate.step).mean
+        for each in sample.statistics.values()
+        if each.counted
+    )
+    if (tied := max(ties, default=0)) > 1e-3 and not sample.bracketed:
+        level += f"; {tied:.1%} of the draws tie within rounding, and count in the claim's favour"
     # The limit's distance from the estimate is about 7.5 standard errors; 1.3 more give the power.
     margins = [test.small.low - test.small_limits.low + test.large_limits.high - test.large.high]
     comparison = hunt.target.comparisons[found.estimate.comparison]
@@ -187,7 +211,10 @@ def _guarantee(hunt: Hunt, found: Confirmation, finding: Finding) -> list[str]:
     if any(each.counted for each in sample.statistics.values()) and 0 <= bound <= 1:
         margins.append(7.5 * math.sqrt(bound * (1 - bound) / sample.size) + 30 / sample.size)
     caught = 1.2 * max(margins) * math.sqrt(min(sample.size / hunt.budget, 1))
-    if not math.isfinite(caught):
+    # Draws far under the bound say nothing of how they would scatter at it.
+    if not math.isfinite(caught) or (
+        len(margins) == 1 and 0 <= 10 * test.small.high < test.large.low
+    ):
         return [level]
     share = f" ({number(100 * caught / abs(bound), 3)}% of the bound)" if bound else ""
     return [
@@ -208,12 +235,12 @@ def _line(hunt: Hunt, case: Case, axis: str, count: int) -> list[Case]:
     chosen = (
         [line[i] for i in np.linspace(0, len(line) - 1, 14).round().astype(int)] if line else []
     )
-    return list(dict.fromkeys([*chosen, case]))
+    return list(dict.fromkeys([*line[:2], *chosen, case]))
 
 
 def _illustrate(hunt: Hunt, found: Confirmation, outcome: Outcome) -> Work[None]:
     experiment, axis = hunt.experiment, plots.axis(hunt.plan)
-    count = max(hunt.budget // 50, 64)
+    count = max(hunt.budget // 50, min(hunt.budget // 10, 600), 64)
     count = min(count, max(found.sample.size // 4, 256)) if found.refuted else count
     cases = (
         [found.case]
@@ -233,7 +260,14 @@ def _illustrate(hunt: Hunt, found: Confirmation, outcome: Outcome) -> Work[None]
             outcome.figures = _quantile_figure(hunt, found, axis, parameters, rows, form)
             return
     if axis is not None:
-        samples = yield from hunt.gather(requests, hunt.tallied)
+        needs = {key for target in experiment.targets for key in target.statistics}
+        samples = [found.sample]
+        if (
+            axis != experiment.along
+            or not needs <= found.sample.statistics.keys()
+            or experiment.names != experiment.own_names
+        ):
+            samples = yield from hunt.gather(requests, hunt.tallied)
         outcome.figures = plots.curves(
             experiment,
             axis,

@@ -8,6 +8,8 @@ from typing import Any
 from theorems.claims.table import Table
 from theorems.errors import UsageError
 
+from .overrides import typed
+
 EFFORTS = ("quick", "standard", "deep")
 LEVEL = 1e-9  # false alarms per claim
 MAX_DRAWS = 10**10
@@ -59,5 +61,5 @@ class Settings:
         }
         words += [str(x) for pair in options.items() if pair[1] is not None for x in pair]
         for name, value in {**self.values, **(values or {})}.items():
-            words += ["--set", f"{name}={value}"]
+            words += ["--set", f"{name}={typed(value)}"] if typed(value) else []
         return shlex.join(words)

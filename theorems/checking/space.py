@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -85,6 +85,17 @@ class Space:
                 options = (x / 2, x * 2, x - step, x + step)
                 found += [moved(case, i, domain.nearest(option)) for option in options]
         return [other for other in dict.fromkeys(found) if other != case and self.admits(other)]
+
+    def nudged(self, case: Case, shares: Iterable[float]) -> list[Case]:
+        """Cases whose real parameters differ from those of `case` by each share of themselves."""
+        reals = {i: x for i, x in enumerate(self.domains) if type(x) is Reals}
+        cases = (
+            tuple(
+                reals[i].nearest(x * (1 + share)) if i in reals else x for i, x in enumerate(case)
+            )
+            for share in shares
+        )
+        return list(filter(self.admits, dict.fromkeys(cases)))
 
     def line(self, case: Case, name: str, count: int) -> list[Case]:
         """Cases that differ from `case` in one parameter, across its range."""

@@ -1,7 +1,7 @@
 """One formula to be judged: the claim's own, or a near miss."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from theorems.errors import UsageError
 from theorems.formulas import Node, parse, to_text, tree
@@ -15,6 +15,8 @@ class Comparison:
     large: Node
     relation: str  # as typed
     flipped: bool  # whether `small` was typed on the right
+    # Where several means enter linearly: their difference as one mean, whose draws are paired.
+    paired: Node | None = None
 
     @property
     def sides(self) -> tuple[Node, Node]:
@@ -35,6 +37,19 @@ class Target:
     def is_equality(self) -> bool:
         return self.node.op == "=="
 
+    @property
+    def drawn(self) -> dict[str, Node]:
+        """The statistics, with the paired differences."""
+        pairs = (comparison.paired for comparison in self.comparisons if comparison.paired)
+        return {**self.statistics, **{to_text(node): node for node in pairs}}
+
+    def link(self, index: int) -> "Target":
+        """One link of a chain such as `a <= q <= b`."""
+        typed, node = _links(self.typed)[index], _links(self.node)[index]
+        if len(self.comparisons) == 1:
+            return self
+        return replace(target(to_text(node), {}, self.label), typed=typed, text=self.text)
+
     def side_texts(self, comparison: int) -> tuple[str, str]:
         """The sides of a comparison, as typed."""
         links = [link for link in _links(self.typed) for _ in range(1 + (link.op == "=="))]
@@ -44,6 +59,30 @@ class Target:
 
 def _links(node: Node) -> list[Node]:
     return [link for arg in node.args for link in _links(arg)] if node.op == "and" else [node]
+
+
+def _paired(small: Node, large: Node) -> Node | None:
+    """`E(a) <= 2*E(b) + 1` gives `E(a - 2*b)`."""
+
+    def count(node: Node) -> int:
+        return sum(part.op in tree.STATISTICS for part in node.walk())
+
+    def linear(node: Node) -> Node | None:
+        counts = [count(arg) for arg in node.args]
+        if not count(node) or node.op == "E":
+            return node.args[0] if count(node) else tree.number(0)
+        scaled = (node.op == "*" and 0 in counts) or (node.op == "/" and not counts[1])
+        if not scaled and node.op not in ("+", "-", "neg"):
+            return None
+        args = [
+            arg if scaled and not n else linear(arg)
+            for arg, n in zip(node.args, counts, strict=True)
+        ]
+        return Node(node.op, tuple(filter(None, args))) if all(args) else None
+
+    difference = Node("-", (small, large))
+    inner = linear(difference) if count(difference) > 1 else None
+    return inner and Node("E", (inner,))
 
 
 def target(text: str, definitions: Mapping[str, Node], label: str = "") -> Target:
@@ -66,9 +105,9 @@ def target(text: str, definitions: Mapping[str, Node], label: str = "") -> Targe
             raise UsageError(f"a claim compares two sides with <=, >= or ==, unlike {text!r}")
         left, right = map(named, link.args)
         if link.op not in (">=", ">"):
-            comparisons.append(Comparison(left, right, link.op, flipped=False))
+            comparisons.append(Comparison(left, right, link.op, False, _paired(*link.args)))
         if link.op not in ("<=", "<"):
-            comparisons.append(Comparison(right, left, link.op, flipped=True))
+            comparisons.append(Comparison(right, left, link.op, True, _paired(*link.args[::-1])))
     return Target(label, text, typed, node, tuple(comparisons), statistics)
 
 

@@ -1,6 +1,7 @@
 """The chunks of a claim that must always hold: try cases, settle a witness, describe a case."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -15,27 +16,17 @@ from theorems.running import seeds
 
 from .experiment import Case, Experiment, Values
 from .measuring import Measurement, measure
-from .readings import LARGE, Reading, Status, formula_values, pick, read, where
+from .readings import Reading, Status, formula_values, pick, read, where
+from .rounding import LARGE, Plateau, magnitudes
 from .space import Shrinker, Space
 
 DRAWS_IN_A_CASE = 64  # of a function that takes `size`
+_NUDGES = np.sinh(np.linspace(-2, 2, 33)) / np.sinh(2)  # uneven, so that no period matches them
 _LARGEST_SHOWN = 2000  # entries of an array beside the closest approach; a witness is whole
 
 # A case and the number of its random stream. The stream does not depend on the case, so a small
 # change of the parameters is a small change of what is measured, which a search can follow.
 Trial = tuple[Case, int]
-
-
-class Plateau(NamedTuple):
-    """Sizes at which a violation may be a quantity that has decayed to rounding level."""
-
-    peak: float  # the largest magnitude in the whole range; 0 where no plateau is suspected
-
-    def holds(self, reading: Reading) -> bool:
-        if not self.peak or not 0 < reading.gap < min(1e-12 * self.peak, 1e-9):
-            return False
-        share = reading.size / self.peak
-        return share == 0 or 1e-18 < share < 1e-12 or 1e-36 < share < 1e-24  # or its square
 
 
 def run(experiment: Experiment, parameters: Values, repeat: int) -> Measurement:
@@ -44,56 +35,107 @@ def run(experiment: Experiment, parameters: Values, repeat: int) -> Measurement:
     return measure(experiment, parameters, rng, DRAWS_IN_A_CASE if many else 1)
 
 
+@functools.lru_cache(maxsize=1)
+def _run_case(experiment: Experiment, case: Case, repeat: int) -> Measurement:
+    """A claim on one large table is tried, described and drawn from a single run."""
+    return run(experiment, experiment.parameters(case), repeat)
+
+
 def try_cases(
-    experiment: Experiment, trials: Sequence[Trial], targets: Sequence[int]
+    experiment: Experiment, trials: Sequence[Trial], targets: Sequence[int], noise: float
 ) -> list[list[Reading]]:
-    measurements = (run(experiment, experiment.parameters(case), k) for case, k in trials)
-    return [[read(experiment, experiment.targets[i], x) for i in targets] for x in measurements]
+    measurements = (_run_case(experiment, case, k) for case, k in trials)
+    return [
+        [read(experiment, experiment.targets[i], x, noise) for i in targets] for x in measurements
+    ]
 
 
 class Witness(NamedTuple):
     trial: Trial
     reading: Reading
     shown: Values
+    erratic: bool = False  # whether the violation comes and goes, and so is rounding
+
+
+class _Inquiry:
+    """Asks of one violation after another whether rounding explains it."""
+
+    def __init__(self, experiment: Experiment, index: int, noise: float) -> None:
+        self.experiment, self.space = experiment, Space(experiment)
+        self.target, self.noise = experiment.targets[index], noise
+
+    def measure(self, case: Case, repeat: int) -> Measurement:
+        return run(self.experiment, self.experiment.parameters(case), repeat)
+
+    def read(self, case: Case, repeat: int, nearby: float = 0.0) -> Reading:
+        return read(self.experiment, self.target, self.measure(case, repeat), self.noise, nearby)
+
+    def among_neighbours(self, case: Case, repeat: int, alone: Reading) -> Reading:
+        if self.experiment.rounding is not None:
+            return alone
+        nearby = 0.0
+        for other in self.space.around(case):
+            measured = self.measure(other, repeat).measured
+            sizes = magnitudes(measured[x] for x in self.target.node.names() & measured.keys())
+            nearby = max(nearby, pick(sizes[None], alone.place))
+        return self.read(case, repeat, nearby)
+
+    def is_erratic(self, case: Case, repeat: int, reading: Reading) -> bool:
+        """Rounding of relative size e changes its sign as the parameters move by a few times e."""
+        if self.experiment.rounding is not None or reading.gap > 1e-10:
+            return False
+        units = reading.size * 2.0**53  # what is left when numbers near 1 cancel is a whole number
+        if reading.gap < 1e-15 and 0.5 < units < 1e3 and abs(units - round(units)) < 1e-6:
+            return len(self.space.nudged(case, _NUDGES / 2)) > 1
+        # The violation may be a small part of the rounding, which may be that of a number near 1.
+        of_one = 1e-16 * reading.excess / reading.gap
+        spans = sorted({min(8 * x, 0.4) for x in (reading.excess, 30 * reading.excess, of_one)})
+        for span in (span for span in spans if span >= min(8 * reading.excess, 0.4)):
+            line = self.space.nudged(case, span * _NUDGES)
+            violated = [
+                self.read(other, repeat).status in (Status.FAINT, Status.VIOLATED) for other in line
+            ]
+            lone = span < 9 * reading.excess and len(line) > len(_NUDGES) / 3 and sum(violated) < 3
+            if lone or np.count_nonzero(np.diff(violated)) > 3:
+                return True
+        return False
 
 
 def settle(
-    experiment: Experiment, trial: Trial, index: int, peak: float, repeats: int, limit: int
+    experiment: Experiment,
+    trial: Trial,
+    index: int,
+    noise: float,
+    peak: float,
+    repeats: int,
+    limit: int,
 ) -> Witness:
     """The simplest violation to be reached from `trial`; its reading says if rounding explains it.
 
     At most `limit` simpler cases are tried, each on a few of the first `repeats` streams.
     """
-    space, target = Space(experiment), experiment.targets[index]
-
-    def reading_of(case: Case, repeat: int, nearby: float = 0.0) -> Reading:
-        measurement = run(experiment, experiment.parameters(case), repeat)
-        return read(experiment, target, measurement, nearby)
-
-    def among_neighbours(case: Case, repeat: int) -> Reading:
-        around = [] if experiment.rounding else space.around(case)
-        nearby = max((reading_of(other, repeat).magnitude for other in around), default=0.0)
-        return reading_of(case, repeat, nearby)
-
-    first = among_neighbours(*trial)
-    if first.status < Status.VIOLATED and reading_of(*trial).status < Status.VIOLATED:
+    inquiry = _Inquiry(experiment, index, noise)
+    alone = inquiry.read(*trial)
+    if alone.status < Status.VIOLATED:
         raise UsageError("the function gives different values for one case: draw from rng alone")
-    best = trial, first
-    shrinker = Shrinker(space, trial[0], limit if first.status == Status.VIOLATED else 0)
+    first = inquiry.among_neighbours(*trial, alone)
+    if first.status < Status.VIOLATED or inquiry.is_erratic(*trial, first):
+        return Witness(trial, first, {}, erratic=first.status == Status.VIOLATED)
+    best, shrinker = (trial, first), Shrinker(inquiry.space, trial[0], limit)
     for case in shrinker:
         others = range(min(3, repeats) if experiment.is_random else 0)
         for repeat in dict.fromkeys([best[0][1], *others]):
-            found = reading_of(case, repeat)
+            found = inquiry.read(case, repeat)
             if found.status < Status.VIOLATED or found.excess < min(first.excess / 2, LARGE):
                 continue
-            if experiment.rounding is None:
-                found = among_neighbours(case, repeat)
-            if found.status == Status.VIOLATED and not Plateau(peak).holds(found):
+            found = inquiry.among_neighbours(case, repeat, found)
+            clear = found.status == Status.VIOLATED and not Plateau(peak).holds(
+                found.gap, found.size
+            )
+            if clear and not inquiry.is_erratic(case, repeat, found):
                 best, shrinker.best = ((case, repeat), found), case
                 break
-    (case, repeat), reading = best
-    measurement = run(experiment, experiment.parameters(case), repeat)
-    return Witness(*best, shown(experiment, measurement, reading.place, math.inf))
+    return Witness(*best, shown(experiment, inquiry.measure(*best[0]), best[1].place, math.inf))
 
 
 def shown(experiment: Experiment, measurement: Measurement, place: Any, limit: float) -> Values:
@@ -112,7 +154,7 @@ def shown(experiment: Experiment, measurement: Measurement, place: Any, limit: f
 
 
 def describe(experiment: Experiment, trial: Trial, place: tuple[int, int]) -> Values:
-    measurement = run(experiment, experiment.parameters(trial[0]), trial[1])
+    measurement = _run_case(experiment, *trial)
     return shown(experiment, measurement, place, _LARGEST_SHOWN)
 
 
@@ -128,7 +170,7 @@ def trace(experiment: Experiment, trials: Sequence[Trial]) -> list[Trace]:
     """For figures. Of many draws it takes the worst, and an excluded step is NaN."""
     traces = []
     for case, repeat in trials:
-        measurement = run(experiment, experiment.parameters(case), repeat)
+        measurement = _run_case(experiment, case, repeat)
         draw = read(experiment, experiment.targets[0], measurement).place[0]
         blank = np.where(
             measurement.admitted, np.zeros(np.shape(measurement.steps) or (1, 1)), np.nan
@@ -140,7 +182,7 @@ def trace(experiment: Experiment, trials: Sequence[Trial]) -> list[Trace]:
 
         sides = []
         for target in experiment.targets:
-            values = formula_values(measurement, target, experiment.targets[0])
+            values = formula_values(experiment, measurement, target)
             pairs = (comparison.sides for comparison in target.comparisons)
             sides.append([(row(evaluate(a, values)), row(evaluate(b, values))) for a, b in pairs])
         traces.append(Trace(measurement.steps, sides))

@@ -12,7 +12,7 @@ from theorems.running.chunks import Job, Work
 
 from . import always, rates, sampled, symbolic
 from .findings import Finding, Outcome
-from .overrides import label
+from .overrides import label, typed
 from .plan import Plan
 from .plan import plan as make_plan
 from .settings import Settings
@@ -155,7 +155,10 @@ def _replayable(plan: Plan, result: Result, found: Finding) -> Result:
         or isinstance(found.parameters[name], int | float | list)
     }
     record = {
-        "set": {**{name: str(value) for name, value in settings.values.items()}, **texts},
+        "set": {
+            **{name: typed(value) for name, value in settings.values.items() if typed(value)},
+            **texts,
+        },
         "choices": choices,
         "repeat": found.repeat,
         "draws": settings.draws,

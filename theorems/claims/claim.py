@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,6 +37,10 @@ class Claim:
         """Run the measuring function, so that other claims can build on it."""
         return self.function(*args, **kwargs)
 
+    @property
+    def __name__(self) -> str:  # so that pytest's marks take it for a function
+        return self.id
+
     def __repr__(self) -> str:
         return f"<claim {self.id}: {self.formula}>"
 
@@ -62,6 +67,10 @@ class Claim:
 
     def _repr_latex_(self) -> str:
         return f"$${self.latex}$$"
+
+
+# The loader of a file collects its claims here, since a second one of a name hides the first.
+MADE: ContextVar[list[Claim]] = ContextVar("made")
 
 
 def claim(
@@ -91,7 +100,7 @@ def claim(
         raise UsageError('claim needs its formula as text, as in @claim("error <= 1/n", n=...)')
 
     def decorate(function: Callable[..., Any]) -> Claim:
-        return Claim(
+        made = Claim(
             getattr(function, "__name__", "claim"),
             formula,
             function,
@@ -109,5 +118,7 @@ def claim(
             work=work,
             plot=plot,
         )
+        MADE.get([]).append(made)
+        return made
 
     return decorate

@@ -71,7 +71,10 @@ class Reals:
             return self.nearest(value * math.exp(min(step * orders, 700)))
         anchor = min(self.ends, key=lambda end: abs(end - value))
         if value != anchor and rng.random() < 0.4:
-            return self.nearest(anchor + (value - anchor) * math.exp(8 * step))
+            distance = (value - anchor) * math.exp(8 * step)
+            return self.nearest(
+                anchor + distance * (abs(distance) > 1e-60 * (self.high - self.low))
+            )
         return self.nearest(value + step * (self.high - self.low))
 
     def simpler(self, value: Any) -> Iterator[Any]:
@@ -117,7 +120,9 @@ class Integers(Reals):
         return [self.nearest(end) for end in super().ends]
 
     def nearest(self, value: float) -> int:
-        index = round((min(max(value, self.low), self.high) - self.low) / self.step)
+        index = (
+            round(min(max(value, self.low), self.high)) - self.low + self.step // 2
+        ) // self.step
         return self.low + self.step * min(index, self.size - 1)
 
     def sample(self, rng: np.random.Generator) -> int:
@@ -129,7 +134,7 @@ class Integers(Reals):
 
     def near(self, value: Any, rng: np.random.Generator, scale: float) -> int:
         moved = int(super().near(value, rng, scale))
-        return moved if moved != value else self.nearest(value + self.step * rng.choice([-1, 1]))
+        return moved if moved != value else self.nearest(value + self.step * one_of([-1, 1], rng))
 
     def simpler(self, value: Any) -> Iterator[int]:
         """Values nearer to zero: the smallest first, then halfway, and ever closer to `value`."""

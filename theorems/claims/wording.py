@@ -11,6 +11,8 @@ from .result import plain
 def number(value: float, digits: int = 4) -> str:
     text = f"{value + 0.0:.{digits}g}"
     mantissa, _, exponent = text.partition("e")
+    if exponent and 0 < int(exponent) < 6:
+        return f"{float(text):.0f}"
     return f"{mantissa}e{int(exponent)}" if exponent else text
 
 

@@ -16,7 +16,7 @@ from .precise import precise_value
 from .printing import to_text
 from .tree import Node
 
-MAX_TERMS = 10**8  # of one sum or product, over all the steps of a trajectory
+MAX_TERMS = 10**7  # of one sum or product, over all the steps of a trajectory
 _BLOCK = 2**18
 _FEW_TERMS = 300  # a longer sum is done in high precision only if floats fail
 

@@ -192,6 +192,8 @@ class _Parser:
                 f"{op}(...) hides its constant: write C*(...), as in "
                 'claim("err <= C*n^(-1/2)", constants="C", grows="n")'
             )
+        if op in ("Var", "Cov"):
+            raise self.fail(f"write {op} with E, as in E(x*y) - E(x)*E(y)")
         if op in _DEFINED and len(args) == 1:
             self.node(op, *args)
             return parse(_DEFINED[op]).substitute({"x": args[0]})

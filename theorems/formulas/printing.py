@@ -1,5 +1,6 @@
 """A tree as plain text and as LaTeX, in the form in which it was typed."""
 
+import itertools
 import re
 import unicodedata
 
@@ -37,6 +38,16 @@ _WRAPPED = {
 }
 
 
+def _is_chain(node: Node) -> bool:
+    """Whether it reads as `a < b < c`."""
+    links = node.args
+    return (
+        node.op == "and"
+        and all(link.op in tree.RELATIONS for link in links)
+        and all(a.args[1] == b.args[0] for a, b in itertools.pairwise(links))
+    )
+
+
 def to_text(node: Node, floor: int = 0) -> str:
     """Text that parses back to `node`, in brackets if it binds less tightly than `floor`."""
     op, args, level = node.op, node.args, _LEVEL.get(node.op, _ATOM)
@@ -46,6 +57,8 @@ def to_text(node: Node, floor: int = 0) -> str:
         text = ("-" if op == "neg" else "not ") + to_text(args[0], level + 1)
     elif op == "^":
         text = f"{to_text(args[0], _ATOM)}^{to_text(args[1], _ATOM)}"
+    elif _is_chain(node):
+        text = to_text(args[0].args[0]) + "".join(f" {x.op} {to_text(x.args[1])}" for x in args)
     elif op in _LEVEL:
         parts = [to_text(args[0], level)]
         parts += [
@@ -122,7 +135,7 @@ def _latex(node: Node, small: bool) -> str:
         return rf"\frac{{{part(args[0])}}}{{{part(args[1])}}}"
     if op == "*":
         right = later(args[1], _LEVEL[op] + small)
-        dot = r" \cdot " if re.match(r"\{*[0-9.]|\\frac\{[0-9]", right) else r" \, "
+        dot = r" \cdot " if re.match(r"\{*([0-9.]|\\frac\{[0-9]|\\mathrm)", right) else r" \, "
         # On one line, (1/2) x needs its brackets, or it reads as 1/(2x).
         left = args[0].args[0] if args[0].op == "neg" else args[0]
         if small and left.op == "/":
@@ -132,6 +145,9 @@ def _latex(node: Node, small: bool) -> str:
         return f"{part(args[0], _LEVEL[op] + (args[0].op in tree.BINDERS))} {op} " + later(
             args[1], _LEVEL[op] + (args[1].op not in tree.BINDERS)
         )
+    if _is_chain(node):
+        links = (f" {_SIGNS.get(link.op, link.op)} {part(link.args[1])}" for link in args)
+        return part(args[0].args[0]) + "".join(links)
     if op in _LEVEL:
         return f" {_SIGNS.get(op, op)} ".join(part(arg, _LEVEL[op]) for arg in args)
     if op in tree.BINDERS:

@@ -95,7 +95,7 @@ def draw(figure: Json, *, mathematics: bool = True) -> Figure:
         shades = scale([values.ravel()], heatmap.get("scale", "linear"), pad=0)
     else:
         across = scale([c.x[~np.isnan(c.y)] for c in curves], kinds[0], pad=0.03)
-        seen = [(c.x > 0) | (not across.log) for c in curves]
+        seen = [~(c.x <= 0) | (not across.log) for c in curves]  # a NaN x only stretches the axis
         heights = [c.y[keep] for c, keep in zip(curves, seen, strict=True)]
         marked = [
             y for c, y in zip(curves, heights, strict=True) if c.style in ("marked", "points")
@@ -222,8 +222,10 @@ def _curves(
                 )
         if curve.label:
             entries.append((line, curve.label))
-        sides = (("v", up.low, curve.y < up.low), ("^", up.high, curve.y > up.high))
-        for marker, edge, off in sides if family == "marked" and not over_heatmap else ():
+        sides = [("v", up.low, curve.y < up.low), ("^", up.high, curve.y > up.high)]
+        if family != "marked":  # a bound of 0 needs its mark, or its violation would not show
+            sides = [("v", up.low, (curve.y <= 0) & up.log & (family == "line"))]
+        for marker, edge, off in () if over_heatmap else sides:
             if len(at := np.unique(x[inside & off])):
                 at = at[:: 1 + len(at) // 60]
                 hollow: dict[str, Any] = {**_HOLLOW, "marker": marker}

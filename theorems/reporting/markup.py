@@ -71,7 +71,7 @@ class _Setter:
         shown = Markup("<wbr>").join([*map(Markup, pieces[:-1]), last])
         if self.notebook:
             # Jupyter strips MathML and style sheets from a notebook that is not yet trusted.
-            both = '<span class="rich" hidden>{}</span><span class="bare">{}</span>'
+            both = '<span class="rich" hidden="hidden">{}</span><span class="bare">{}</span>'
             shown = Markup(both).format(shown, line + after)
         if span.kind == "display":
             return Markup('<span class="display"> {} </span>').format(shown)

@@ -1,0 +1,55 @@
+"""How large rounding may be, where a claim does not say."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from theorems.claims.domains import Reals
+from theorems.formulas import Bracket
+
+from .experiment import Experiment, Values
+
+RELATIVE = 1e-9  # of the larger side: a violation must exceed this
+FLOOR = 1e-12  # of the largest magnitude measured: and this, unless the claim gives `rounding`
+LARGE = 1e-3  # a relative violation that is not dismissed merely for lying under the floor
+SMALLEST = 1e-300  # floats lose digits below this
+UNDERFLOW = 1e-150  # and norms below this, as their squares do
+
+
+def magnitudes(values: Iterable[Any]) -> Any:
+    """For each step, the largest finite absolute value up to the step after it.
+
+    Later steps are left out: a trajectory that grows was not rounded at their size yet.
+    """
+    largest = np.zeros(1)
+    for value in values:
+        for end in value if isinstance(value, Bracket) else [value]:
+            sizes = np.abs(np.atleast_2d(end))
+            largest = np.maximum(largest, sizes.max(axis=0, where=sizes < math.inf, initial=0))
+    if largest.size == 1:
+        return largest
+    return np.maximum.accumulate(np.append(largest, 0))[1:]
+
+
+def floor_at_zero(experiment: Experiment, parameters: Values) -> float:
+    """A bound of exactly zero has no scale, and noise is all that was measured.
+
+    The scale is then that of the parameters, and 1 unless they are all tiny.
+    """
+    spans = [max(-x.low, x.high) for x in experiment.domains.values() if isinstance(x, Reals)]
+    sizes = [abs(x) for x in parameters.values() if isinstance(x, float | int)]
+    return FLOOR * (max(spans) if spans and max(spans) < 1e-6 else max([1, *sizes]))
+
+
+class Plateau(NamedTuple):
+    """Sizes at which a violation may be a quantity that has decayed to rounding level."""
+
+    peak: float  # the largest magnitude in the whole range; 0 where no plateau is suspected
+
+    def holds(self, gap: float, size: float) -> bool:
+        if not self.peak or not 0 < gap < min(FLOOR * self.peak, 1e-9):
+            return False
+        share = size / self.peak
+        return share == 0 or 1e-18 < share < 1e-12 or 1e-36 < share < 1e-24  # or its square
