@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from numerics.arrays import Array, Indices, InputError, finite_array, real_array
-from numerics.estimators import newton, tall
+from numerics.estimators import newton, quasi_newton
 from numerics.estimators.batches import batch_shape, flattened, in_threads, serial_blas
 from numerics.estimators.gram import block_length
 from numerics.estimators.likelihoods import signs_of
@@ -88,21 +88,21 @@ def _newton(
 
 def _quick_fits(A: Array, signs: Array) -> tuple[Array, Array, Indices]:
     """The estimates, losses and statuses that Newton's method settles by itself."""
-    rows = tall.sample_of_rows(*A.shape[1:])
-    if rows is None:
+    count, (n, p) = len(signs), A.shape[1:]
+    if n < 8 * p or (n < 8000 and p < 48):
         return _newton(A, signs)
-    samples = flattened(A.take(rows, axis=1), (len(A),), 2)
-    labels = flattened(signs[:, rows], (len(signs),), 1)
-    x, losses, status = _newton(samples, labels, precision=0.01)
-    for k in range(len(signs)):
-        d, polished = k % len(A), None
-        if status[k] == newton.EXISTS:
-            polished = tall.polish(A[d], signs[k], samples[d], x[k])
-        if polished is None:
-            one = slice(k, k + 1)
-            x[one], losses[one], status[one] = _newton(A[d : d + 1], signs[one])
+    x, losses, status = np.zeros((count, p)), np.zeros(count), np.full(count, newton.EXISTS)
+    if n >= 1000 * p:  # a fit to some of the rows then costs less than the passes that it saves
+        rows = quasi_newton.spread_rows(n, max(n // 24, 2000))
+        samples = flattened(A.take(rows, axis=1), (len(A),), 2)
+        x, _, found = _newton(samples, flattened(signs[:, rows], (count,), 1), precision=0.01)
+        x[found != newton.EXISTS] = 0
+    for k in range(count):
+        d, one = k % len(A), slice(k, k + 1)
+        if fit := quasi_newton.minimise(A[d], signs[k], x[k]):
+            x[k], losses[k] = fit
         else:
-            x[k], losses[k] = polished
+            x[one], losses[one], status[one] = _newton(A[d : d + 1], signs[one])
     return x, losses, status
 
 

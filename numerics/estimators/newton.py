@@ -15,7 +15,7 @@ from numerics.estimators.gram import REORDER, Integers, add_gram, factor, solve
 
 # FAILED: no convergence. STATIONARY: converged, without proof that a minimiser exists.
 FAILED, STATIONARY, EXISTS, SEPARATED = range(4)
-_PROOF_UP_TO = 1e9  # the condition of the Hessian below which rounding cannot fake the proof
+PROOF_UP_TO = 1e9  # the condition of the Hessian below which rounding cannot fake the proof
 
 
 @compiled(fastmath={"contract"}, error_model="numpy")
@@ -159,5 +159,5 @@ def newton_each(
                 status[member] = SEPARATED
                 break
             if moved == 0:
-                status[member] = EXISTS if far == 0 and condition < _PROOF_UP_TO else STATIONARY
+                status[member] = EXISTS if far == 0 and condition < PROOF_UP_TO else STATIONARY
                 break

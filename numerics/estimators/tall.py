@@ -1,4 +1,4 @@
-"""The logistic estimate for very many rows, where a Hessian costs many passes over the data."""
+"""The logistic loss and its gradient for very many rows, in one pass over the data."""
 
 from typing import Any
 
@@ -12,18 +12,8 @@ from numerics.estimators.batches import in_threads
 from numerics.estimators.gram import REORDER
 from numerics.estimators.newton import block_loss, weigh
 
-_CHUNK = 4096  # rows summed apart, so that the total does not depend on the number of threads
+_CHUNK = 1024  # rows summed apart, so that the total does not depend on the number of threads
 _BLOCK = 64  # rows that stay in the fastest cache between their two uses
-
-
-def sample_of_rows(n: int, p: int) -> np.ndarray | None:
-    """Rows on which to fit first, spread with no period, or None if there are too few to gain."""
-    size = max(n // 24, 16 * p, 2000)
-    if n < 4 * size:
-        return None
-    golden = (np.sqrt(5) - 1) / 2
-    k = np.arange(size)
-    return np.array((k + k**2 * golden % 1) * (n / size), np.int64)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -82,42 +72,8 @@ def _sweep(A: Array, signs: Array, x: Array, first: int, sums: Array) -> None:
                     total[j] -= s * a[j] + t * b[j] + u * c[j] + v * d[j]
 
 
-def _gradient_and_loss(A: Array, signs: Array, x: Array) -> tuple[Array, float]:
+def gradient_and_loss(A: Array, signs: Array, x: Array) -> tuple[Array, float]:
     sums = np.zeros((-(-len(A) // _CHUNK), len(x) + 1))
     in_threads(lambda s: _sweep(A, signs, x, s.start, sums[s]), len(sums), _CHUNK * len(x))
     total = sums.sum(axis=0)
     return total[:-1], float(total[-1])
-
-
-def polish(A: Array, signs: Array, sample: Array, x: Array) -> tuple[Array, float] | None:
-    """The minimiser and its loss, by BFGS from the estimate x and the Hessian of `sample`.
-
-    A sample that no direction separates proves that the minimiser exists. Returns None if the
-    sample resembles the whole too little for quick convergence.
-    """
-    n, q, roots = len(A), np.empty(len(sample)), np.empty(len(sample))
-    weigh(sample @ x, q, roots)
-    weighted = sample * roots[:, None]
-    hessian = weighted.T @ weighted * (n / len(sample))
-    units = np.outer(*[np.sqrt(np.diag(hessian))] * 2)
-    inverse = np.linalg.inv(hessian / units) / units
-    gradient, loss = _gradient_and_loss(A, signs, x)
-    damping = 1.0
-    for _ in range(40):
-        if not (np.isfinite(loss) and np.isfinite(gradient).all()):
-            return None
-        step = -inverse @ gradient
-        if -gradient @ step <= 1e-18 * loss:  # the step leaves margins about 1e-10 from their limit
-            return x + step, loss
-        step *= damping
-        new_gradient, new_loss = _gradient_and_loss(A, signs, x + step)
-        if not new_loss <= loss + 1e-13 * n:
-            damping /= 4
-            continue
-        difference = new_gradient - gradient
-        curvature, image = step @ difference, inverse @ difference
-        if curvature > 0:
-            cross = np.outer(step, (1 + difference @ image / curvature) / 2 * step - image)
-            inverse += (cross + cross.T) / curvature
-        x, gradient, loss, damping = x + step, new_gradient, new_loss, 1.0
-    return None

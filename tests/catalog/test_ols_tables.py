@@ -64,13 +64,16 @@ def test_logistic(check_table, columns, words):
 @pytest.mark.parametrize(
     ("columns", "words"),
     [
-        ({"a": [0, 0.1, 0.5], "b": [0.1, 0, 0.2], "c": [0.2, 0.5, 0.2]}, "singular, of rank 2"),
+        (
+            {"a": [0, 0.1, 0.5], "b": [0.1, 0, 0.2], "c": [0.2, 0.5, 0.2]},
+            "has rank 2, so it is singular",
+        ),
         ({"a": [1, 3]}, "divisor 2. column a a 1"),
         ({"a": K, "b": 0 * K + 0.1}, "No estimate exists"),
         ({"a": K / 10 + 1e9, "b": K / 3}, "No estimate exists"),
         ({"a": K + 1e9, "b": 1e-30 * NOISE[:, 0]}, "The mean was estimated"),
-        ({"a": K, "b": K + 1e-4 * NOISE[:, 0]}, "1 of the 1 pairs"),
-        ({"a": K, "b": K + 1e-9 * NOISE[:, 0]}, "1 of the 1 pairs"),
+        ({"a": K, "b": K + 1e-4 * NOISE[:, 0]}, "1 of a possible 1"),
+        ({"a": K, "b": K + 1e-9 * NOISE[:, 0]}, "1 of a possible 1"),
         ({f"c{j}": RNG.normal(size=30) for j in range(14)}, "Only the diagonal"),
     ],
 )

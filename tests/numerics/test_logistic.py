@@ -128,7 +128,7 @@ def test_existence_for_every_member_against_a_linear_programme(shape, kind):
 
 
 @pytest.mark.parametrize(
-    "shape", [(200, 5), (33, 1), (700, 20), (30_001, 3), (20_002, 17), (300, 40)]
+    "shape", [(200, 5), (33, 1), (700, 20), (30_001, 3), (20_002, 17), (300, 40), (3000, 64)]
 )
 @pytest.mark.parametrize("order", ["drawn", "sorted"])
 def test_the_score_vanishes(shape, order):
@@ -146,6 +146,25 @@ def test_two_rows_of_a_long_table_decide_existence(labels):
     A[:, 2] = 0
     A[[5, 6], 2], b[[5, 6]] = 1, labels
     assert logistic_mle(A, b).exists == (labels == (0, 1))
+
+
+@pytest.mark.parametrize("gap", [1e-2, 1e-4, 1e-6, 0])
+def test_two_close_columns_among_many_do_not_stop_the_search_early(gap):
+    A, b = sample(np.random.default_rng(5), (3000, 64))
+    close = np.column_stack([A[:, :-1], A[:, -2] + gap * A[:, -1]])
+    span = A if gap else A[:, :-1]
+    fit = logistic_mle(close, b)
+    assert fit.rank == span.shape[1]
+    x = np.linalg.lstsq(span, close @ fit.coefficients)[0]
+    assert np.abs(newton_step(span, b, x)).max() < 1e-8
+
+
+@pytest.mark.parametrize("label", [0, 1])
+def test_a_vanishing_gradient_is_not_taken_for_an_estimate(label):
+    A, b = sample(np.random.default_rng(6), (3000, 64))
+    A[:, 9] = 0
+    A[::30, 9], b[::30], b[0] = 1, 1, label
+    assert logistic_mle(A, b).exists == (label == 0)
 
 
 def test_one_design_serves_a_batch_of_labels():

@@ -71,11 +71,11 @@ def coefficients(data: Table) -> Listing:
     (n, p), x, rank = model.A.shape, estimate.coefficients, estimate.rank
     length = float(np.hypot.reduce(data.target - model.A @ x, initial=0))
     exact = rank == n or length <= 1e-15 * np.hypot.reduce(np.abs(model.A) @ np.abs(x), initial=0)
-    notes = [f"{n:,} rows, of rank {rank}.", model.intercept]
+    notes = [f"The design is {n:,} by {p}, of rank {rank}.", model.intercept]
     if rank < p:
         notes.append(
-            f"The design is rank-deficient, with {p} columns: the coefficients are not unique, and"
-            " these are the minimum-norm solution."
+            "The design is rank-deficient: the coefficients are not unique, and these are the"
+            " minimum-norm solution."
         )
     if exact:
         notes.append("The fit is exact, so the variance has no maximum-likelihood estimate.")

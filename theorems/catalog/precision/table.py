@@ -78,9 +78,10 @@ def matrix(data: Table) -> list[Listing | Graph]:
         f" has divisor {n:,}."
     )
     if not estimate.exists:
+        cause = ", as it must be without more rows than columns" * (n <= p)
         note += (
-            f" No estimate exists: the covariance is singular, of rank {estimate.rank}. This"
-            " combination of the columns is constant."
+            f" No estimate exists: the covariance has rank {estimate.rank}, so it is singular"
+            f"{cause}. Here is one combination of the columns that is constant."
         )
         weights = [row for row in zip(names, estimate.direction.tolist(), strict=True) if row[1]]
         return [Listing(title, note, ["column", "weight"], weights)]
@@ -89,7 +90,7 @@ def matrix(data: Table) -> list[Listing | Graph]:
     edges = np.argwhere(np.triu(graph.adjacency))
     tests = Listing(
         f"Edges found in {data.name}",
-        f"{len(edges)} of the {p * (p - 1) // 2} pairs. If the rows are independent and Gaussian,"
+        f"{len(edges)} of a possible {p * (p - 1) // 2}. If the rows are independent and Gaussian,"
         " the chance of any false edge is at most 0.05; a missing edge may only lack evidence.",
         ["column", "and column", "partial correlation", "adjusted p-value"],
         [(names[i], names[j], graph.correlations[i, j], graph.p_values[i, j]) for i, j in edges],

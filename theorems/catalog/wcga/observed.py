@@ -90,8 +90,8 @@ def selection(data: Table) -> list[Listing | Figure]:
     return [
         Listing(
             f"{data.name}: the first atoms selected for {data.response}",
-            f"In the Euclidean norm, from {dictionary.shape[1]} atoms. The target has norm "
-            f"{errors[0]:.6g}. The coefficients are those after the last step listed.",
+            "In the Euclidean norm, with the other columns as atoms and no intercept. The target "
+            f"has norm {errors[0]:.6g}. The coefficients are those after the last step listed.",
             ["step", "atom", "coefficient", "residual norm", "share left"],
             rows,
         ),
