@@ -91,8 +91,9 @@ def run_batch(
 
     state = size + n + useful * (n if update == "orthogonal" and not whole_runs else 1)
     height = max(1, min(BLOCK // state, -(-count // 8) if parallel else count))
-    # Idle BLAS threads spin, and would take the cores from ours.
-    blas = _thread_pools().limit(limits=1, user_api="blas") if parallel or shared else nullcontext()
+    # Idle BLAS threads spin, and would take the cores from ours. Nor do they pay on our products.
+    serial = parallel or shared or (norm != 2 and n * useful**2 > 2**17)
+    blas = _thread_pools().limit(limits=1, user_api="blas") if serial else nullcontext()
     with blas, ThreadPoolExecutor(THREADS) as pool:
         each = pool.map if parallel else map
         atoms = Dictionary(matrix, norm, pool)

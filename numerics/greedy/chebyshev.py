@@ -81,7 +81,7 @@ def _project(basis: Array, euclidean: Array, r: Array, y: Array, p: float) -> tu
         add_projection(y, -1.0, y, basis, unused)
         _normalise(y, dual, y_image)
 
-    previous, iterating = np.inf, k >= 32
+    previous, iterating = np.inf, k >= 32 or n >= 64 * k >= 256
     for iteration in range(ITERATIONS):
         mismatch = 0.0  # it bounds the duality gap, and is free of cancellation
         for i in range(n):
@@ -99,11 +99,12 @@ def _project(basis: Array, euclidean: Array, r: Array, y: Array, p: float) -> tu
         if mismatch < 1e-20 or (mismatch < 1e-14 and mismatch > previous / 2):
             break
         previous = mismatch
-        # Iteration pays while there are many atoms and the slopes differ little.
+        # Iteration pays on many atoms or long ones, while the slopes differ little.
         iterating = iterating and iteration < 8
         if iterating:
-            accuracy = min(0.1, max(np.sqrt(mismatch), 3e-11 / np.sqrt(mismatch)))
-            iterating = iterate(basis, slope, y_step, accuracy, k // 3, r_step)
+            # No closer than this step of Newton's can use, nor than the last one needs.
+            accuracy = min(0.03, max(50 * np.sqrt(mismatch), 3e-11 / np.sqrt(mismatch)))
+            iterating = iterate(basis, slope, y_step, accuracy, 4 + k // 3, r_step)
         if not iterating:
             factorise(basis, slope, y_step, r_step)
         for i in range(n):

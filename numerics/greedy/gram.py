@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from numerics.arrays import Array, Indices
 
 from .codes import Singles
-from .kernels import aligned, inner_kernel, kernel, rescale, subtract
+from .kernels import aligned, inlined_kernel, inner_kernel, kernel, rescale, subtract
 
 Shorts = NDArray[np.int16]
 BAND = 128
@@ -61,7 +61,7 @@ def _complete(exact: Array, rounded: Shorts, top: int, bottom: int) -> None:
                 row[j] = np.int32(np.rint(SCALE * source[j]))
 
 
-@inner_kernel
+@inlined_kernel
 def score_from_gram(scores: Scores, j: int) -> float:
     score, row = float(scores.first[j]), scores.gram.exact[j]
     for i in range(len(scores.chosen)):
@@ -86,7 +86,7 @@ def set_base(scores: Scores, totals: Array, base: Singles, base_weights: Array) 
     rescale(base_weights, 1.0, scores.weights)
 
 
-@inner_kernel
+@inlined_kernel
 def estimate_from_gram(
     scores: Scores, base: Singles, base_weights: Array, base_error: float, error: float,
     moves: Array, sums: Shorts, estimates: Singles,

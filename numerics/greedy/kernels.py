@@ -16,6 +16,8 @@ allocating_kernel = compiled(**_OPTIONS, _nrt=True)
 kernel = compiled(**_OPTIONS, _nrt=False)
 # One that only kernels call compiles sooner without an entry from Python.
 inner_kernel = compiled(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)
+# On short atoms, passing many arrays at each step would cost as much as the step.
+inlined_kernel = compiled(**_OPTIONS, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
 def aligned(*shape: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:

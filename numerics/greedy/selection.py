@@ -15,19 +15,19 @@ from numerics.arrays import Array, Indices
 from .codes import Codes, Singles, estimate_from_codes
 from .dictionary import Dictionary, Units, locate
 from .gram import Scores, score_from_gram
-from .kernels import ROUNDING, allocating_kernel, dot, inner_kernel, kernel, rescale
+from .kernels import ROUNDING, allocating_kernel, dot, inlined_kernel, kernel, rescale
 from .loop import Approximation, Mask
 from .panel import WIDTH
 
 
-@inner_kernel
+@inlined_kernel
 def _score(units: Units, direction: Array, known: Scores | None, j: int) -> float:
     if known is None:
         return dot(units.rows[locate(units, j)], direction)
     return score_from_gram(known, j)
 
 
-@inner_kernel
+@inlined_kernel
 def pick(
     units: Units, direction: Array, known: Scores | None, estimates: Singles, slack: float,
     error: float, condition: float, weakness: float, peaks: NDArray[np.int32],
