@@ -63,7 +63,7 @@ def judge(
     experiment = plan(stated, Settings()).experiment
     # Some constant must make it positive: exp(-C*n) underflows at C = 1.
     bounds = np.array([evaluate(node, {axis: sizes, "C": c}) + 0 * sizes for c in (1e-9, 1, 1e9)])
-    usable = ((bounds > 0) & (bounds < np.inf)).any(axis=0)
+    usable: Any = ((bounds > 0) & (bounds < np.inf)).any(axis=0)
     first = int(np.argmax(usable))
     if not usable[first:].all():
         size = number(sizes[first:][~usable[first:]][0], 7)

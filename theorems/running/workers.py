@@ -3,6 +3,7 @@
 import logging
 import tempfile
 import time
+import warnings
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from pathlib import Path
 from typing import Any, Protocol
@@ -32,6 +33,8 @@ class Workers(Protocol):
 
 class Processes:
     def __init__(self, count: int) -> None:
+        # loky replaces a worker that has grown, as one does on loading numba. No work is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
         self.size = count
         self.folder = tempfile.TemporaryDirectory(prefix="theorems-")
 
