@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MASS = steps.Define("mass(k) = binomial(N, k)*mu^k*(1 - mu)^(N - k)", "the binomial law")
 SCORE = steps.Follows(
     "diff(k*log(mu) + (N - k)*log(1 - mu), mu) == (k - N*mu)/(mu*(1 - mu))",
-    "the score, after k mutations",
+    "the score, after `k` mutations",
     for_all="k",
 )
 

@@ -123,12 +123,35 @@ def power_loss(d: int, spread: int, t: float, q: float, B: float) -> dict[str, A
     """The error `E_q` of the talk: the sum of `|f_i - y_i|^q` over `d` points.
 
     The space is `ell_q` of dimension `d`, where `gamma = 1`, and the atoms are its coordinate
-    vectors. The sizes of the y sum to `B`; about `spread` are large, and none is zero.
+    vectors. The sizes of the `y` sum to `B`; about `spread` are large, and none is zero.
     """
     y = 1 / (1 + (np.arange(d) / spread) ** 2)
     loss = greedy.power_loss(B * y / y.sum(), q)
     gaps = greedy.chebyshev_greedy(loss, d, STEPS, norm=q, weakness=t, choose="worst").values
     return {"gap": gaps[1:], "a_0": gaps[0]}
+
+
+@claim(
+    "gap >= m^(1 - q)/2^q",
+    q=[2, 1.5],
+    m=range(1, 17),
+    near_misses={
+        "a smaller exponent": "m^(1.02 - q)/2^q",
+        "a larger constant": "1.01*m^(1 - q)/2^q",
+    },
+    derivation=[
+        steps.Cite(
+            "gap >= m*(1/(2*m))^q",
+            "any `m` atoms leave `m` coordinates untouched, each equal to `1/(2*m)`",
+        ),
+        steps.Follows("gap >= m^(1 - q)/2^q"),
+    ],
+    plot="m",
+)
+def lower(q: float, m: int) -> float:
+    """The exponent cannot be improved: take `E_q` with `2*m` equal values of `y`, and `B = 1`."""
+    loss = greedy.power_loss(np.full(2 * m, 1 / (2 * m)), q)
+    return float(greedy.chebyshev_greedy(loss, 2 * m, m, norm=q).values[m])
 
 
 @exhibit()
@@ -180,6 +203,6 @@ THEOREM = Theorem(
         "Above the power 2, the error of the talk is smooth only on bounded sets, "
         "so this form of the theorem does not cover it."
     ],
-    claims=[logistic, power_loss],
+    claims=[logistic, power_loss, lower],
     exhibits=[dimensions],
 )

@@ -91,13 +91,13 @@ def loss_of_the_input(rng: Generator, n: int, noise: float, size: int) -> dict[s
     near_misses={
         "the law for one function": "2*exp(-2*n*t^2)",
         "a larger exponent": "2*K*exp(-2.2*n*t^2)",
-        "the root of K": "2*sqrt(K)*exp(-2*n*t^2)",
+        "the root of `K`": "2*sqrt(K)*exp(-2*n*t^2)",
     },
     derivation=[
         HOEFFDING,
         steps.Cite(
             "P(deviation >= t) <= K*P(gap >= t)",
-            "the union bound, where gap belongs to the function most likely to stray",
+            "the union bound, where `gap` belongs to the function most likely to stray",
         ),
         steps.Follows("P(deviation >= t) <= 2*K*exp(-2*n*t^2)"),
     ],
@@ -118,7 +118,7 @@ def uniform_law(n: int, K: int, t: float, risk: float) -> Exact:
     n=range(1, 10_001),
     K=range(1, 65),
     within=(0, 1),
-    near_misses={"half of it": "sqrt(log(2*K)/(8*n))", "whatever K": "sqrt(log(2)/(2*n))"},
+    near_misses={"half of it": "sqrt(log(2*K)/(8*n))", "whatever `K`": "sqrt(log(2)/(2*n))"},
     derivation=[
         steps.Cite(
             "E(deviation) <= log(2*K)/s + s/(8*n)",
@@ -130,7 +130,7 @@ def uniform_law(n: int, K: int, t: float, risk: float) -> Exact:
         steps.Follows("log(2*K) > 0", name="positive"),
         steps.Follows(
             "E(deviation) <= sqrt(log(2*K)/(2*n))",
-            "the best s",
+            "the best `s`",
             using=["positive", "jensen: s = sqrt(8*n*log(2*K))"],
         ),
     ],
@@ -153,7 +153,7 @@ def mean_deviation(rng: Generator, n: int, K: int, size: int) -> Array:
     derivation=[
         steps.Cite(
             "excess == R[1] - R[0] and Q[1] <= Q[0]",
-            "function 0 has the least risk R, and function 1 the least empirical risk Q",
+            "function 0 has the least risk `R`, and function 1 the least empirical risk `Q`",
         ),
         steps.Cite("abs(Q[k] - R[k]) <= deviation", "the deviation is the largest", for_all="k"),
         steps.Follows("excess <= 2*deviation", "once for each of the two functions"),

@@ -17,8 +17,8 @@ ORTHOGONAL = [
     steps.Cite("S[k+1] == S[k] + w[k] and 0 <= w[k] <= 1", "`w[k]` is the next of them", **EACH),
     steps.Cite(
         "0 <= a[k+1] <= a[k]*(1 - w[k]*a[k])",
-        "the residual r is orthogonal to the approximant, so ‖r‖² = ⟨r, f⟩ is at most B times the "
-        "best score, and the projection removes at least the square of the score taken",
+        "the residual `r` is orthogonal to the approximant, so `norm(r)^2 == dot(r, f)` is at most "
+        "`B` times the best score, and projecting removes at least the square of the score taken",
         **EACH,
     ),
     steps.Induction(
@@ -32,8 +32,8 @@ RELAXED = [
     ERROR,
     steps.Cite(
         "a[k+1] <= (k/(k + 1))^2*a[k] + 4/(k + 1)^2",
-        "the new residual is `(k*r + f - B*g)/(k + 1)`, where ⟨r, f − Bg⟩ ≤ 0 by the choice of g, "
-        "and ‖f − Bg‖ ≤ 2B",
+        "the new residual is `(k*r + f - B*g)/(k + 1)`, where `dot(r, f - B*g) <= 0` by the choice "
+        "of `g`, and `norm(f - B*g) <= 2*B`",
         **EACH,
     ),
     steps.Induction("k^2*a[k] <= 4*k", "`k^2*a[k]` gains at most 4", on="k"),

@@ -56,9 +56,9 @@ def floor(
     work=0.2,
 )
 def atomic_norm(rng: np.random.Generator, n: int, atoms: int, s: float) -> dict[str, float]:
-    """The atomic norm `B` is the largest F(f) among functionals with |F| ≤ 1 on every atom.
+    """The atomic norm is the largest value at `f` of a functional bounded by 1 on the atoms.
 
-    `B` is the sum of the sizes of coefficients that give f, and `dual` is F(f) for one such
+    `B` is the sum of the sizes of coefficients that give `f`, and `dual` is the value of one such
     functional. Each bounds the other's optimum, so their equality shows that both are optimal.
     """
     dictionary, f = _small_problem(rng, n, atoms, s)

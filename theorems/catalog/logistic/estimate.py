@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from numerics.arrays import Array
 
 TABLES = integer_tables(rows=(1, 10), columns=(2, 4))  # a column for the labels, then the design
-LOSS = steps.Define("L(u) = log(1 + exp(-u))", "the loss of one row, at margin u")
+LOSS = steps.Define("L(u) = log(1 + exp(-u))", "the loss of one row, at margin `u`")
 SLOPE = steps.Follows("diff(L(u), u) == -1/(1 + exp(u))", for_all="u")
 
 
@@ -39,7 +39,7 @@ def labelled(table: Array, tie: int = 0) -> tuple[Array, Array]:
         SLOPE,
         steps.Cite(
             "slope == sum(diff(L(m[i] + t*c[i]), t), i, 1, n) and t == 0",
-            "row i has margin `m[i]`, which the direction changes by `c[i]`",
+            "row `i` has margin `m[i]`, which the direction changes by `c[i]`",
         ),
         steps.Termwise(
             "sum(diff(L(m[i] + t*c[i]), t), i, 1, n)"
@@ -86,7 +86,7 @@ def gradient(rng: Generator, table: Array, scale: float) -> dict[str, float]:
         ),
         steps.Termwise(
             "sum(L(w[i]), i, 1, n) >= sum(L(m[i]) - (w[i] - m[i])/(1 + exp(m[i])), i, 1, n)",
-            "row i moves from the margin `m[i]` to `w[i]`",
+            "row `i` moves from the margin `m[i]` to `w[i]`",
             using="above: u = w[i], v = m[i]",
         ),
         steps.Cite(

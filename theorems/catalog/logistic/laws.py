@@ -117,7 +117,7 @@ def fisher_constant(n: int, x: float) -> Exact:
     derivation=[
         steps.Cite(
             "regions == 2*sum(binomial(n - 1, k), k, 0, p - 1)",
-            "Cover's count of the cones that n planes in general position cut space into",
+            "Cover's count of the cones that `n` planes in general position cut space into",
         ),
         steps.Cite("E(separated) == regions/2^n", "each cone separates one pattern of labels"),
         steps.Follows("E(separated) == sum(binomial(n - 1, k), k, 0, p - 1)/2^(n - 1)"),

@@ -49,7 +49,7 @@ def fitted(data: Table) -> tuple[Design, Array, LogisticFit]:
         steps.Define("K(u, v) = (L(v) - L(u) + exp(-u)*(L(-v) - L(-u)))/(1 + exp(-u))"),
         steps.Follows(
             "L(v) == L(u) + K(u, v) - (v - u)/(1 + exp(u))",
-            "K is the divergence between the laws of a label at the margins u and v",
+            "`K` is the divergence between the laws of a label at the margins `u` and `v`",
             for_all="u, v",
         ),
         steps.Cite("rival == infimum + divergence + slope", "add up the rows"),

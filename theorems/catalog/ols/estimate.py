@@ -53,12 +53,12 @@ def solved(table: Array) -> tuple[Array, Array, Array]:
         *PYTHAGORAS,
         steps.Define(
             "L(r, v) = n/2*log(2*pi*v) + r/(2*v)",
-            "minus the log-likelihood at variance v, for a sum of squared residuals r",
+            "minus the log-likelihood at variance `v`, for a sum of squared residuals `r`",
         ),
         steps.Cite("n >= 1", "there is an observation"),
         steps.Cite(
             "minimum == L(r, s) and r >= rss and s > 0 and minimum <= L(rss, rss/n)",
-            "the optimum has some sum of squares r and variance s, and beats our candidate",
+            "the optimum has some sum of squares `r` and variance `s`, and beats our candidate",
         ),
         steps.Follows("L(r, s) >= L(rss, s)", "the least sum of squares is the most likely"),
         steps.Minimum("L(rss, s)", "the variance", over="s", domain="s > 0", at="rss/n"),

@@ -53,7 +53,7 @@ def squared_norms(rows: Array) -> Array:
     derivation=[
         *PROJECTION,
         steps.Cite("E(error) == sigma^2*tr(H^T*H)", "the noise has covariance `sigma^2*I`"),
-        steps.Follows("E(error) == p*sigma^2", "H projects on p dimensions"),
+        steps.Follows("E(error) == p*sigma^2", "`H` projects on `p` dimensions"),
     ],
     plot="p",
 )
@@ -77,7 +77,7 @@ def risk(rng: Generator, n: int, p: int, sigma: float, size: int) -> Array:
     derivation=[
         *PROJECTION,
         steps.Follows("H^T*H == H"),
-        steps.Follows("tr(H) == p", "so the error is a sum of p independent squared Gaussians"),
+        steps.Follows("tr(H) == p", "so the error is a sum of `p` independent squared Gaussians"),
         steps.Cite(
             "E(exp(-s*error/sigma^2))"
             " == (integral(exp(-(1 + 2*s)*u^2/2), u, -inf, inf)/sqrt(2*pi))^p",

@@ -24,7 +24,7 @@ SIZES: dict[str, Any] = {"n": range(1, 21), "p": range(1, 7), "work": 0.1}
     table=integer_tables(rows=(3, 16), columns=(1, 4)),
     given="exists == 1",
     rounding=1e-9,
-    near_misses={"the divisor n - 1": "estimated + p*(log(n/(n - 1)) - 1/n)"},
+    near_misses={"the divisor `n - 1`": "estimated + p*(log(n/(n - 1)) - 1/n)"},
     derivation=[
         steps.Let({"S": "p x p positive", "T": "p x p positive"}, "the covariance, a candidate"),
         steps.Follows("grad(tr(S*T) - log(det(T)), T) == S - T^-1", "the gradient"),

@@ -161,7 +161,7 @@ def given_graph(rng: Generator, n: int, density: float) -> dict[str, float]:
     work=0.03,
 )
 def penalised(rng: Generator, n: int, penalty: float) -> dict[str, float]:
-    """The l1-penalised estimate matches each covariance up to the penalty, even when `n < 5`.
+    """The estimate with an `ell_1` penalty matches each covariance up to it, even when `n < 5`.
 
     `largest` is the largest sample covariance of two students. The estimate is scikit-learn's.
     """
@@ -196,7 +196,7 @@ def students(rng: Generator) -> list[Graph]:
             tools.recover_graph(X, level=0.01, partial=False).adjacency,
         ),
         drawn(
-            "The same exams, by the l1 penalty 0.3",
+            "The same exams, by the `ell_1` penalty 0.3",
             "The penalty is on standardised marks, and promises no level of error.",
             tools.sparse_precision(X / X.std(axis=0), 0.3) != 0,
         ),

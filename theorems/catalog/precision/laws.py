@@ -99,12 +99,12 @@ ROOT = np.array([[1, 0.5, 0.2], [0, 1, -0.5], [0, 0, 1]])
             {"S": "p x p positive", "T": "p x p positive"}, "sample covariance, true precision"
         ),
         steps.Follows(
-            "S^-1 - T == S^-1*(T^-1 - S)*T", "the error is that of S, between two factors"
+            "S^-1 - T == S^-1*(T^-1 - S)*T", "the error is that of `S`, between two factors"
         ),
         steps.Let({"c": "constant"}),
         steps.Cite(
             "P(sqrt(n)*error > c) <= 1/4",
-            "Chebyshev's inequality for the entries of S, which needs only a fourth moment",
+            "Chebyshev's inequality for the entries of `S`, which needs only a fourth moment",
         ),
         steps.Define("C = c"),
         steps.Follows("P(error > C/sqrt(n)) <= 1/4"),

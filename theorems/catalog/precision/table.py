@@ -36,12 +36,14 @@ def fitted(data: Table) -> PrecisionFit:
     derivation=[
         steps.Let({"S": "p x p symmetric", "T": "p x p positive", "v": "vector p"}),
         steps.Follows("tr(S*(T + t*v*v^T)) == tr(S*T) + t*dot(v, S*v)", "the trace is linear"),
-        steps.Cite("dot(v, T^-1*v) == 1", "so v is scaled"),
+        steps.Cite("dot(v, T^-1*v) == 1", "so `v` is scaled"),
         steps.Cite(
             "rise == tr(S*(T + t*v*v^T)) - tr(S*T) - log(1 + t*dot(v, T^-1*v))",
             "the determinant after a change of rank one",
         ),
-        steps.Cite("dot(v, S*v) == exists", "S is the inverse of T, or else v is its null vector"),
+        steps.Cite(
+            "dot(v, S*v) == exists", "`S` is the inverse of `T`, or else `v` is its null vector"
+        ),
         steps.Follows("rise == exists*t - log(1 + t)"),
     ],
     plot="t",

@@ -24,7 +24,7 @@ BELL = steps.Define("phi(u) = exp(-u^2/2)/sqrt(2*pi)", "the standard density")
 MASS = steps.Integral("integral(phi(u), u, -inf, inf) == 1", antiderivative="Phi(u)")
 JOINT = steps.Define(
     "joint(s, t) = exp(-(s^2 - 2*rho*s*t + t^2)/(2*(1 - rho^2)))/(2*pi*sqrt(1 - rho^2))",
-    "two standard variables of correlation rho",
+    "two standard variables of correlation `rho`",
 )
 
 
@@ -112,7 +112,10 @@ def conditional(rho: float, x: float, y: float) -> float:
 
 @claim(
     "mass == 1",
-    near_misses={"one factor of 2 pi": "(2*pi)^((d - 1)/2)", "no determinant": "sqrt(determinant)"},
+    near_misses={
+        "one factor of `2*pi`": "(2*pi)^((d - 1)/2)",
+        "no determinant": "sqrt(determinant)",
+    },
     derivation=[
         BELL,
         MASS,

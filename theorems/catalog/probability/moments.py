@@ -80,7 +80,7 @@ def variance(rng: Generator, outcomes: int) -> dict[str, float]:
     derivation=[
         steps.Cite(
             "var_x > 0 and t^2*var_x - 2*t*cov_xy + var_y >= 0",
-            "this is the variance of `t*X - Y`, and X is not constant",
+            "this is the variance of `t*X - Y`, and `X` is not constant",
             for_all="t",
             name="square",
         ),
@@ -102,9 +102,9 @@ def covariance(rng: Generator, outcomes: int, noise: float) -> dict[str, float]:
     derivation=[
         steps.Cite(
             "error == E((X - G)^2) and least == E((X - M)^2) and distance == E((M - G)^2)",
-            "M is the conditional mean of X given Y, and G any function of Y",
+            "`M` is the conditional mean of `X` given `Y`, and `G` any function of `Y`",
         ),
-        steps.Cite("E((X - M)*(M - G)) == 0", "X - M has mean 0 at each value of Y"),
+        steps.Cite("E((X - M)*(M - G)) == 0", "`X - M` has mean 0 at each value of `Y`"),
         steps.Follows("error == least + distance"),
     ],
     **SPACES,

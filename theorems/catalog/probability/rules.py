@@ -28,7 +28,7 @@ CONDITIONALS = steps.Cite(
     "the definition of a conditional probability",
 )
 TOTAL = steps.Follows(
-    "P(B > 0) == hit*prior + alarm*(1 - prior)", "B is the disjoint union of its two parts"
+    "P(B > 0) == hit*prior + alarm*(1 - prior)", "`B` is the disjoint union of its two parts"
 )
 
 

@@ -35,13 +35,13 @@ C = "2*(2*gamma*q)^(1/q)"
     near_misses={
         "an exponent a tenth larger": f"max(2*eps, {C}*(B + eps)*(1 + T)^(-1.1/p))",
         "the Hilbert exponent": f"max(2*eps, {C}*(B + eps)*(1 + T)^(-1/2))",
-        "a constant free of gamma": "max(2*eps, 10*(B + eps)*(1 + T)^(-1/p))",
+        "a constant free of `gamma`": "max(2*eps, 10*(B + eps)*(1 + T)^(-1/p))",
         "no noise term": f"{C}*(B + eps)*(1 + T)^(-1/p)",
         "the weakness ignored": f"max(2*eps, {C}*(B + eps)*(1 + m)^(-1/p))",
         "a constant below 1": "max(2*eps, 0.95*(B + eps)*(1 + T)^(-1/p))",
     },
     derivation=derivations.RATE,
-    work=2,
+    work=1.5,
 )
 def rate(
     rng: np.random.Generator,
@@ -107,7 +107,7 @@ def order(s: float, t: float, B: float, eps: float, p: float) -> dict[str, Any]:
     along="m",
     near_misses={
         "an exponent a tenth larger": "eps + B*(1 + T/K)^(-1.1/p)",
-        "no K": "eps + B*(1 + T)^(-1/p)",
+        "no `K`": "eps + B*(1 + T)^(-1/p)",
         "less noise": "0.99*eps + B*(1 + T/K)^(-1/p)",
         "the weakness ignored": "eps + B*(1 + m/K)^(-1/p)",
         "a smaller constant": "eps + 0.99*B*(1 + T/K)^(-1/p)",

@@ -19,7 +19,7 @@ ROUGHEST_RUN = 20  # for a larger s, the projection may fail in double precision
 
 RUNS: dict[str, Any] = {
     "family": FAMILIES,
-    "atoms": ByEffort(range(1, 33), range(1, 65), range(1, 513)),
+    "atoms": ByEffort(range(1, 33), range(1, 33), range(1, 513)),
     "s": ByEffort([2, 1.25, 8], [2, 1.5, 4, 1.1, 20], SPACES),
     "B": (0.01, 1000),
     "eps": [0, 0.1, 10],

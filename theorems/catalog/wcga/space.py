@@ -44,7 +44,7 @@ def functional_norm(rng: np.random.Generator, s: float, n: int, scale: float) ->
     work=0.25,
 )
 def functional_peak(rng: np.random.Generator, s: float, n: int, scale: float) -> dict[str, float]:
-    """The norming functional of f takes the value ‖f‖ at f, and ignores the scale of f."""
+    """The norming functional of `f` takes `f` to its length, and ignores its scale."""
     f = _vector(rng, n)
     return {
         "value": float(greedy.norming_functional(scale * f, norm=s) @ f),
@@ -77,8 +77,8 @@ def _modulus(s: float, u: float) -> float:
 def hanner(rng: np.random.Generator, s: float, u: float, n: int, spread: float) -> dict[str, float]:
     """No pair of unit vectors is rougher than Hanner's pair, whose excess is `rho`.
 
-    The excess of x and y is (‖x + uy‖ + ‖x − uy‖)/2 − 1. Each case takes the largest among 64
-    pairs, at a distance of about `spread` from Hanner's.
+    The excess of `x` and `y` is the mean of the norms of `x + u*y` and `x - u*y`, less 1.
+    Each case takes the largest among 64 pairs, at a distance of about `spread` from Hanner's.
     """
     pair = np.pad(_extremal_pair(s), ((0, 0), (0, n - 2)))
     x, y = pair[:, None] + spread * rng.standard_normal((2, 64, n))
