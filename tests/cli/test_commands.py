@@ -1,5 +1,6 @@
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -176,3 +177,10 @@ def test_pytest_marks_apply_to_claims(pytester):
     false = "import pytest\nfrom theorems import claim\n@pytest.mark.xfail\n@claim('q <= 0')\n"
     pytester.makepyfile(false + "def test_false(): return 1")
     pytester.runpytest_subprocess().assert_outcomes(xfailed=1)
+
+
+def test_results_stored_in_format_1_still_replay(theorems):
+    stored = Path(__file__).with_name("stored") / "format-1.json"
+    (result,) = theorems("replay", stored, "--json").results
+    assert result["verdict"] == "refuted"
+    assert result["witness"] == json.loads(stored.read_text())["results"][0]["witness"]
