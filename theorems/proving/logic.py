@@ -36,6 +36,12 @@ def parts(node: Node, op: str = "and") -> list[Node]:
     return [part for arg in node.args for part in parts(arg, op)] if node.op == op else [node]
 
 
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    if node == old:
+        return new
+    return Node(node.op, tuple(replaced(arg, old, new) for arg in node.args), node.text)
+
+
 def is_whole(node: Node, integers: Collection[str]) -> bool:
     """Whether the form of the expression shows that it is an integer."""
     if node.op in ("+", "-", "*", "neg", "abs", "min", "max"):

@@ -8,6 +8,11 @@ from theorems.formulas import Node, to_latex, to_text
 
 Verdict = Literal["proved", "refuted", "inconclusive"]
 
+NOTHING_MEETS = "no values meet the conditions, so the statement says nothing; correct them"
+PERHAPS_VACUOUS = (
+    "it follows from the conditions, but no values that meet them were found, so it may say nothing"
+)
+
 _ESCAPES = {sign: "\\" + sign for sign in "&%$#_{}"}
 _ESCAPES |= {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": "$<$", ">": "$>$"}
 
@@ -93,8 +98,8 @@ class Proof:
 
     def _repr_html_(self) -> str:
         """Notebooks typeset the mathematics between dollar signs."""
+        heading = f"<p><strong>{self.verdict}</strong> {html.escape(self._heading().latex)}</p>"
+        if self.verdict == "refuted":  # its one step is the reason, typeset
+            return heading + "".join(f"<p>{html.escape(step.latex)}</p>" for step in self.steps)
         items = "".join(f"<li>{html.escape(step.latex)}</li>" for step in self.steps)
-        return (
-            f"<p><strong>{self.verdict}</strong> {html.escape(self._heading().latex)}</p>"
-            f"<p>{html.escape(self.reason)}</p><ol>{items}</ol>"
-        )
+        return f"{heading}<p>{html.escape(self.reason)}</p><ol>{items}</ol>"

@@ -10,8 +10,9 @@ from theorems.claims.steps import Cite, Define, Let, Step
 from theorems.errors import UsageError
 from theorems.formulas import Node, to_text, tree
 
-from .facts import Fact
-from .language import clauses, conjuncts, stem
+from .entailment import Unproved
+from .facts import Fact, Use
+from .language import clauses, conjuncts, make, stem
 from .ledger import Ledger
 from .rational import TooLarge
 from .scope import Scope
@@ -150,10 +151,20 @@ def _states(fact: Fact, goal: Node, ledger: Ledger, *, anywhere: bool = False) -
             if not guards and not worked and not ledger.scope.shape(part.args[0]):
                 other = terms.value(part.args[0]) - terms.value(part.args[1])
                 if (part.op, other) in ((goal.op, gap), (tree.MIRRORED[goal.op], -gap)):
-                    return True
+                    return anywhere or _is_defined(goal, ledger)
     except TooLarge:
         pass
     return False
+
+
+def _is_defined(goal: Node, ledger: Ledger) -> bool:
+    """Algebra turns z/z into 1, and so can lose a condition."""
+    court = ledger.court([Use(fact) for fact in ledger.facts])
+    try:
+        court.require(make("and", *(make("==", side, side) for side in goal.args)))
+    except Unproved:
+        return False
+    return True
 
 
 def _beyond_arithmetic(node: Node) -> set[str]:

@@ -6,6 +6,7 @@ from itertools import product
 
 from theorems.formulas import Node, tree
 
+from ..logic import replaced
 from .domains import requirements
 from .facts import Use, linked_statements
 from .handover import SERIES, ask_prover
@@ -19,7 +20,6 @@ from .language import (
     make,
     negation,
     plain,
-    replaced,
 )
 from .rational import TooLarge
 from .scope import Scope

@@ -8,7 +8,8 @@ from itertools import islice, product
 from theorems.errors import UsageError
 from theorems.formulas import Node, tree
 
-from .language import UNKNOWNS, Clause, clauses, conjuncts, make, plain, stem
+from .domains import requirements
+from .language import UNKNOWNS, Clause, clauses, conjuncts, joined, make, negation, plain, stem
 from .scope import Scope
 
 MAX_INSTANCES = 9  # of one fact, found by matching
@@ -76,7 +77,13 @@ class Use:
 
     def clauses(self, targets: Sequence[Node], scope: Scope) -> Iterator[Clause]:
         for values in self.instances(targets, scope):
-            guards = [condition.substitute(values) for condition in self.fact.given]
+            # "For all" covers numbers only, so a value counts only where it is defined.
+            guards = [
+                joined("or", [*map(negation, conditions), need])
+                for value in values.values()
+                for conditions, need in requirements(value, (), scope)
+            ]
+            guards += [condition.substitute(values) for condition in self.fact.given]
             for name, value in values.items():
                 if scope.shape(value) and (words := scope.kind(name).words - {"fixed"}):
                     guards.append(Node("kind", (value,), " ".join(sorted(words))))

@@ -4,6 +4,7 @@ from theorems import proving
 from theorems.errors import UsageError
 from theorems.formulas import Node, tree
 
+from ..records import NOTHING_MEETS, PERHAPS_VACUOUS
 from .language import UNKNOWNS, ZERO, contains, joined, make, plain
 from .rational import Ratio
 from .terms import Terms
@@ -77,7 +78,7 @@ def ask_prover(
             )
         except UsageError as limit:
             return "inconclusive", f"it is too large for the prover: {limit}"
-        if proof.verdict == "proved":
+        if proof.verdict == "proved" or proof.reason == PERHAPS_VACUOUS:
             return "proved", ""
     if proof.verdict == "refuted" and about_series and variables.series & near:
         return (
@@ -92,7 +93,7 @@ def ask_prover(
             "refuted",
             f"its premises allow {point}, where that fails" if point else "it is false",
         )
-    if proof.reason.startswith("no values meet"):
+    if proof.reason == NOTHING_MEETS:
         return "contradictory", ""
     return "inconclusive", "neither algebra nor the prover settles that"
 

@@ -111,12 +111,6 @@ def contains(node: Node, *ops: str) -> bool:
     return any(part.op in ops for part in node.walk())
 
 
-def replaced(node: Node, old: Node, new: Node) -> Node:
-    if node == old:
-        return new
-    return Node(node.op, tuple(replaced(arg, old, new) for arg in node.args), node.text)
-
-
 def stem(name: str) -> str:
     """Bound names carry primes, which no typed name can."""
     return name.partition("'")[0]

@@ -72,10 +72,8 @@ class Ledger:
 
     def _judge(self, step: steps.Step) -> tuple[str, str]:
         if isinstance(step, steps.Let):
-            described = sorted(step.names.keys() & self.scope.seen)
-            self._let(step.names)
-            if described:
-                return "cited", f"the kind of {', '.join(described)} is taken on trust"
+            if trusted := dict.fromkeys(self._let(step.names)):
+                return "cited", f"taken on trust: {', '.join(trusted)}"
             return "checked", "the names are new"
         if isinstance(step, steps.Define):
             return "checked", self._define(step.definition)
@@ -117,25 +115,45 @@ class Ledger:
         if listed_names(name) != [name] or any(name in names for names in taken):
             raise UsageError(f"{name} is not a new name; state what is known of it with Cite")
 
-    def _let(self, names: Mapping[str, str]) -> None:
-        scope = self.scope
+    def _let(self, names: Mapping[str, str]) -> list[str]:
+        """Declares the names, and returns what that assumes."""
+        scope, trusted = self.scope, []
         for name, description in names.items():
             kind = Kind.described(description)
             measured = name not in scope.parameters | self.undefined | scope.abbreviations.keys()
             if not measured or kind.shape or "constant" in kind.words or name not in scope.seen:
                 self._require_new(name)
+            else:
+                trusted.append(f"the kind of {name}")
+            if kind.shape and name in scope.bound:
+                raise UsageError(f"{name} already stands for a number; declare it before its use")
             scope.kinds[name] = kind
             scope.integers |= {name} if "integer" in kind.words else set()
             scope.fixed |= {name} if kind.words & {"fixed", "constant"} else set()
             self.steady |= {name} if "constant" in kind.words else set()
-            for order in (order for order in kind.shape or () if not order.isdigit()):
-                if order not in scope.seen | scope.kinds.keys() | scope.abbreviations.keys():
-                    self._let({order: "fixed integer"})
-                    self.hypotheses.append(make(">=", tree.name(order), ONE))
-                elif order not in scope.parameters | scope.abbreviations.keys():
-                    scope.integers.add(order)
-                elif not scope.is_integer(scope.expand(tree.name(order))):
+            trusted += self._sizes(name, kind)
+        return trusted
+
+    def _sizes(self, name: str, kind: Kind) -> Iterator[str]:
+        """What must be assumed of the sizes for such a matrix to exist. New ones can be chosen."""
+        scope, old = self.scope, []
+        for order in dict.fromkeys(kind.shape or ()):
+            taken = scope.seen | scope.kinds.keys() | scope.abbreviations.keys()
+            if not order.isdigit() and order not in taken:
+                self._let({order: "fixed integer"})
+                self.hypotheses.append(make(">=", tree.name(order), ONE))
+                continue
+            old.append(order)
+            if not scope.is_integer(self.expand(order, statement=False)):
+                if order in scope.parameters | scope.abbreviations.keys():
                     raise UsageError(f"the size {order} of {name} is not known to be an integer")
+                scope.integers.add(order)
+                yield f"{order} is an integer"
+        needs = [f"{order} >= 1" for order in old]
+        if len(old) == 2 and kind.words & {"full-rank", "orthonormal"}:
+            needs.append(" >= ".join(old))
+        court = self.court(self._uses((), ()))
+        yield from (need for need in needs if not court.shows(self.expand(need)))
 
     def _define(self, text: str) -> str:
         equation = read(text, statement=True)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from theorems.errors import UsageError
 from theorems.formulas import Node, tree
 
+from ..logic import replaced
 from .calculus import derivative, limit
 from .entailment import Court, Unproved
 from .facts import Fact
-from .language import ONE, ZERO, conjuncts, contains, joined, make, negation, plain, replaced, stem
+from .language import ONE, ZERO, conjuncts, contains, joined, make, negation, plain, stem
 
 _STRICT = {"<=": "<", ">=": ">", "<": "<", ">": ">"}
 

@@ -14,8 +14,9 @@ from dataclasses import dataclass, field
 from theorems.errors import UsageError
 from theorems.formulas import Node, tree
 
+from ..logic import replaced
 from .calculus import derivative, paired
-from .language import ONE, TWO, UNKNOWNS, ZERO, contains, joined, make, plain, replaced, stem
+from .language import ONE, TWO, UNKNOWNS, ZERO, contains, joined, make, plain, stem
 
 Shape = tuple[str, str]
 ANY = "any"  # the size of I, until it meets a matrix
@@ -56,6 +57,7 @@ class Scope:
     fixed: set[str]  # not random
     seen: set[str]
     applied: set[str] = field(default_factory=set)  # sequences and unknown functions
+    bound: set[str] = field(default_factory=set)  # the names that have served as variables
     kinds: dict[str, Kind] = field(default_factory=dict)
     abbreviations: dict[str, Node] = field(default_factory=dict)
     functions: dict[str, tuple[list[str], Node]] = field(default_factory=dict)
@@ -116,6 +118,7 @@ class Scope:
     def expand(self, node: Node, bound: Collection[str] = ()) -> Node:
         """Abbreviations are written out, and then the names in `bound` get their prime."""
         whole = self._expanded(node, dict.fromkeys(bound))
+        self.bound.update(bound)
         level, count = [whole], 0
         for _ in range(MAX_DEPTH):
             level = [arg for part in level for arg in part.args]
@@ -166,8 +169,9 @@ class Scope:
 
     def _binder(self, node: Node, local: dict[str, Node | None]) -> Node:
         term, index, *limits = node.args
-        if index.op != "name":
-            raise UsageError(f"the second argument of {plain(node)} must be a name")
+        if index.op != "name" or self.shape(index):
+            raise UsageError(f"the second argument of {plain(node)} must be the name of a number")
+        self.bound.add(index.text)
         summed = node.op in tree.BINDERS
         fresh = tree.name(index.text + ("''" if summed else "'x"))
         term = self._expanded(term, {**local, index.text: fresh})
