@@ -6,8 +6,14 @@ from fractions import Fraction
 
 import mpmath
 import pytest
+from flint import ctx
 
 from theorems.formulas import parse
+from theorems.proving.budget import allowance, fresh_account
+from theorems.proving.decision import BITS
+from theorems.proving.domain import Domain
+from theorems.proving.problem import read_problem
+from theorems.proving.statements import Prover
 
 mp = mpmath.MPContext()
 mp.dps = 400
@@ -130,3 +136,19 @@ class Oracle:
 @pytest.fixture(scope="session")
 def oracle():
     return Oracle
+
+
+def _methods_accept(statement, given, integers=(), units=2500):
+    """Whether the methods alone claim that the statement holds wherever it is defined."""
+    problem = read_problem(statement, given, integers).spelled_out()
+    with pytest.MonkeyPatch.context() as patch, fresh_account(units), ctx.workprec(BITS):
+        patch.setattr(Domain, "doubts", lambda self, f: False)
+        prover = Prover(problem)
+        with allowance(units):
+            return any(prover.settle(problem, fuel) for fuel in (1, 2, 4))
+    return False
+
+
+@pytest.fixture(scope="session")
+def methods_accept():
+    return _methods_accept

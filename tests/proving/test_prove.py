@@ -145,10 +145,29 @@ def test_conditions_that_nothing_meets(given):
     assert proof.reason.startswith("no values meet")
 
 
-def test_conditions_met_only_by_irrationals_are_flagged():
-    proof = prove("x < 2", given="x^2 == 2")
-    assert proof.verdict == "proved"
-    assert "check that they can be met" in proof.reason
+@pytest.mark.parametrize("condition", ["x^2 == 2", "x*exp(x) == 1", "cos(x) == x"])
+def test_conditions_met_only_by_irrationals_are_shown_to_be_met(condition):
+    assert prove("x < 2", given=condition).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("given", "integers"),
+    [
+        (["x^2 == 2*y^2", "y >= 1"], "x y"),
+        (["x^3 + y^3 == z^3", "x >= 1", "y >= 1"], "x y z"),
+        (["x + floor(x) == 3/2 + sin(x)/10"], ""),  # the sides change order at a jump
+        (["atan(1/(x^2 - 2)) == sin(x)/10^6", "0 < x < 2"], ""),  # and here at a pole
+        (["x*exp(x) == 1", "x*exp(x) + sin(x)/10^9 < 1"], ""),
+    ],
+)
+def test_nothing_is_proved_from_conditions_that_nothing_meets(given, integers):
+    proof = prove("x^2 >= 0", given=given, integers=integers, budget=40_000)
+    assert proof.verdict == "inconclusive"
+    assert "no values" in proof.reason
+
+
+def test_a_notebook_shows_the_counterexample_once():
+    assert prove("exp(x) <= 1 + x")._repr_html_().count("the left side is") == 1
 
 
 def test_inconclusive_says_what_was_established():

@@ -9,31 +9,14 @@ import random
 from pathlib import Path
 
 import pytest
-from flint import ctx
 
 from theorems.formulas import parse, to_text
 from theorems.proving import prove
-from theorems.proving.budget import allowance, fresh_account
-from theorems.proving.decision import BITS
-from theorems.proving.domain import Domain
-from theorems.proving.problem import read_problem
-from theorems.proving.statements import Prover
 
 DATA = Path(__file__).parents[2] / "benchmarks" / "prover_inequalities.jsonl"
 ROWS = [json.loads(line) for line in DATA.read_text().splitlines()]
 RANGES = ["{0} > 0", "{0} >= 0", "0 < {0} < 1", "0 <= {0} <= 1", "{0} >= 1"]
 RANGES += ["{0} > -1", "{0} < 0", "-2 <= {0} <= 3", "{0} < 2"]
-
-
-def methods_accept(statement, given, integers=(), units=2500):
-    """Whether the methods alone claim that the statement holds wherever it is defined."""
-    problem = read_problem(statement, given, integers).spelled_out()
-    with pytest.MonkeyPatch.context() as patch, fresh_account(units), ctx.workprec(BITS):
-        patch.setattr(Domain, "doubts", lambda self, f: False)
-        prover = Prover(problem)
-        with allowance(units):
-            return any(prover.settle(problem, fuel) for fuel in (1, 2, 4))
-    return False
 
 
 def random_case(seed, formulas):
@@ -53,7 +36,7 @@ def random_case(seed, formulas):
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_random_statements_get_no_wrong_verdict(seed, oracle):
+def test_random_statements_get_no_wrong_verdict(seed, oracle, methods_accept):
     statement, given, integers = random_case(seed, oracle.formula)
     proof = prove(statement, given=given, integers=integers, budget=15_000)
     if proof.verdict == "proved":
@@ -64,7 +47,7 @@ def test_random_statements_get_no_wrong_verdict(seed, oracle):
 
 
 @pytest.mark.parametrize("row", [row for row in ROWS if not row["holds"]], ids=lambda r: r["name"])
-def test_methods_accept_no_false_sample(row):
+def test_methods_accept_no_false_sample(row, methods_accept):
     assert not methods_accept(row["claim"], row["given"], row["integers"], units=5000)
 
 
@@ -90,7 +73,7 @@ TIGHT = [
 
 
 @pytest.mark.parametrize(("small", "large", "given"), TIGHT)
-def test_a_tight_inequality_is_proved_until_it_is_nudged(small, large, given):
+def test_a_tight_inequality_is_proved_until_it_is_nudged(small, large, given, methods_accept):
     integers = sorted(parse(f"{small} + {large}").names() & {"n"})
     assert prove(f"{small} <= {large}", given=given, integers=integers).verdict == "proved"
     rng = random.Random(small)
@@ -127,9 +110,9 @@ def test_a_tight_inequality_is_proved_until_it_is_nudged(small, large, given):
         ("gamma(x) >= 0.8857", ["x > 0"]),
     ],
 )
-def test_methods_resist_traps(statement, given):
+def test_methods_resist_traps(statement, given, methods_accept):
     assert not methods_accept(statement, given, sorted(parse(statement).names() & {"n"}))
 
 
-def test_the_harness_can_accept():
+def test_the_harness_can_accept(methods_accept):
     assert methods_accept("x/(1 + x) <= log(1 + x)", ["x > -1"])

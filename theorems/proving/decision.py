@@ -11,21 +11,20 @@ from theorems.formulas import Node, parse, to_text, tree
 
 from .arguments import Argument, write_up
 from .budget import DEFAULT_BUDGET, allowance, fresh_account
+from .existence import can_be_met
 from .explanations import completed, failure, place
 from .hunting import Hunt
 from .logic import positive_form
 from .methods.equalities import solution
 from .normal.display import to_node
 from .problem import Problem, read_problem
-from .records import Proof, ProofStep, Verdict, listing, sentence
+from .records import NOTHING_MEETS, PERHAPS_VACUOUS, Proof, ProofStep, Verdict, listing, sentence
 from .statements import Prover
 from .values import Point
 from .witnesses import Judge
 
 BITS = 128
 _FUELS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13)
-
-_VOID = "no values meet the conditions, so the statement says nothing; correct them"
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -70,13 +69,14 @@ class _Decision:
         hunt = Hunt(self.prover, self.full.defined_by(solved))
         outcome: Point | Argument | None = self.within(0.05, hunt.glance)
         if outcome is None and (void := self.within(0.08, self.contradiction, hunt, _FUELS[:4])):
-            return self.verdict("inconclusive", _VOID, write_up([void]))
+            return self.verdict("inconclusive", NOTHING_MEETS, write_up([void]))
         stages: list[tuple[float, Callable[[], Point | Argument | None]]] = [
             (0.08, lambda: self.deepen(self.problem, _FUELS[:3])),
             (0.03, hunt.survey),
             (0.06, lambda: hunt.pursue(300, 2)),
             (0.40, lambda: self.deepen(self.problem, _FUELS)),
             (0.08, self.harder_algebra),
+            (0.04, hunt.polish),
             (0.12, lambda: hunt.pursue(1500, 12)),
         ]
         for share, stage in stages:
@@ -138,15 +138,15 @@ class _Decision:
     def unrefuted(self, found: Argument | None, hunt: Hunt) -> Proof:
         checked, trouble = self.definedness()
         # A proof from conditions that no point was seen to meet calls for a harder look at them.
-        if found and (void := self.within(0.3, self.contradiction, hunt, _FUELS)):
-            return self.verdict("inconclusive", _VOID, write_up([void]))
+        is_met = not found or self.within(0.08, can_be_met, hunt)
+        if not is_met and (void := self.within(0.3, self.contradiction, hunt, _FUELS)):
+            return self.verdict("inconclusive", NOTHING_MEETS, write_up([void]))
         steps = write_up([*checked, *self.with_notes(found)] if found else [])
         if trouble:
             status = "holds wherever it is defined" if found else "is neither proved nor refuted"
             return self.verdict("inconclusive", f"{trouble}; the statement {status}", steps)
-        if found and hunt.judge.example is None and self.problem.given:
-            reason = "it follows from the conditions, but no rational point that meets them was "
-            return self.verdict("proved", reason + "found: check that they can be met", steps)
+        if not is_met and hunt.judge.example is None:
+            return self.verdict("inconclusive", PERHAPS_VACUOUS, steps)
         if found:
             reason = "it is defined and true for all values"
             return self.verdict(

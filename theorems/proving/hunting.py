@@ -4,9 +4,9 @@ import math
 import random
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice, product
+from itertools import chain, cycle, islice, product
 
-from flint import fmpq
+from flint import ctx, fmpq
 
 from theorems.formulas import Node, tree
 
@@ -30,6 +30,7 @@ _DECADES = (0.5, 0.5, 1, 1, 2, 3, 6, 15, 60, 400)
 _SHORT = 4
 _REPAIRS = 8
 _DESCENT_STEPS = 120
+_FINE_STEPS, _FINE_BITS = 450, 700
 
 
 class Hunt:
@@ -126,6 +127,34 @@ class Hunt:
                 if found := self._descend(start, by_terms):
                     return found
         return None
+
+    def polish(self) -> Point | None:
+        """Close in on the bottom of a dip, to far more digits than a float holds."""
+        statement = self.problem.statement
+        moderate = [point for point in self._met[:150] if point and digits_in(point) < 9]
+        ranked = sorted(moderate, key=lambda point: slack(statement, point, True))
+        for start in ranked[:: len(ranked) // 6 + 1]:
+            with ctx.workprec(_FINE_BITS):
+                point = self._compass(start)
+            if self.judge.is_witness(point):
+                return point
+        return None
+
+    def _compass(self, point: Point) -> Point:
+        """Each real variable in turn takes a step, which a failure halves and reverses."""
+        statement = self.problem.statement
+        steps = {name: fmpq(1, 4) for name in self._names if name not in self.problem.integers}
+        best = slack(statement, point, True)
+        for name in islice(cycle(list(steps)), _FINE_STEPS * min(len(steps), 2)):
+            trial = {**point, name: point[name] + steps[name]}
+            score = slack(statement, trial, True)
+            if score < best and self.judge.unmet(trial) is None:
+                point, best = trial, score
+                if best < 0:
+                    break
+            else:
+                steps[name] /= -2
+        return point
 
     def tidied(self, witness: Point) -> Iterator[Point]:
         """Ever simpler witnesses: this one rounded, and then others of more moderate size."""

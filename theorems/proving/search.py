@@ -17,6 +17,7 @@ from .methods import (
     angles,
     bisection,
     boxes,
+    conditions,
     contradictions,
     derivatives,
     equalities,
@@ -34,6 +35,7 @@ from .normal.functions import Signs
 _ON_THE_CORE = (
     angles.moves,
     bisection.moves,
+    conditions.moves,
     boxes.moves,
     contradictions.moves,
     logarithms.moves,

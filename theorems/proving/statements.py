@@ -1,6 +1,7 @@
 """Proving a whole statement: its logic, its cases, and its integer variables."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from flint import fmpq
 
@@ -12,7 +13,7 @@ from .budget import Stuck
 from .cases import Cases
 from .domain import Domain, Fact, domain_of
 from .logic import parts, positive_form, unfolded
-from .methods import integers
+from .methods import binomials, integers, squaring, sums
 from .normal.algebra import ONE, variable
 from .normal.factoring import is_zero
 from .problem import Problem
@@ -46,7 +47,17 @@ class Prover:
             found = self.by_cases(problem, fuel)
         except Stuck:
             found = None
-        return found or (integers.settle(self, problem, fuel) if fuel > 1 else None)
+        for method in (squaring, sums, binomials, integers) if fuel > 1 else ():
+            with suppress(Stuck):
+                found = found or method.settle(self, problem, fuel)
+        return found
+
+    def establishes(self, problem: Problem, fuel: int) -> bool:
+        """Whether the statement is shown to be defined as well as true."""
+        return self.is_defined(problem, fuel) and self.settle(problem, fuel) is not None
+
+    def is_defined(self, problem: Problem, fuel: int) -> bool:
+        return all(self.settle(need, fuel) for _, need in problem.requirements())
 
     def by_cases(self, problem: Problem, fuel: int) -> Argument | None:
         found: list[Argument] = []
@@ -114,6 +125,7 @@ class Prover:
                 else self._all([(first, at) for at in self._assume(denied, domain)], fuel)
             )
         found = []
+        some: list[Argument] | None
         for part, f in self.cases.of(_difference(node), domain):
             if node.op == "==" and is_zero(f):
                 some = [Argument(node, part.facts, "as the two sides have one normal form")]

@@ -1,11 +1,12 @@
 """A formula as typed, at one rational point: exactly where possible, else in an Arb ball."""
 
+import math
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
 from typing import Any
 
-from flint import arb, fmpq, fmpz
+from flint import arb, fmpq
 
 from theorems.formulas import Node, tree
 
@@ -17,6 +18,7 @@ Value = Any  # an fmpq, or an arb that contains the true value
 MAX_TERMS = 2000  # of a sum or product at one point, nested ones included
 _MAX_FACTORS = 100
 _MAX_BITS = 20_000  # past this, an exact number gives way to a ball
+_ARITHMETIC: dict[str, Callable[..., Value]]
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "neg": operator.neg}
 _RANGES = {
     **dict.fromkeys(("log", "log2", "log10", "loggamma"), (0, None, False)),
@@ -173,7 +175,7 @@ def _gamma(x: Value) -> Value:
     if _is_pole(x):
         raise Undefined
     if isinstance(x, fmpq) and x.q == 1 and x < 1000:
-        return fmpq(fmpz.fac_ui(int(x.p) - 1))
+        return fmpq(math.factorial(int(x.p) - 1))
     return arb(x).gamma()
 
 

@@ -177,7 +177,7 @@ def _middle(a: fmpq, b: fmpq) -> fmpq:
         return fmpq(0)
     start = a or fmpq(1)
     return (
-        fmpq(2) ** int((arb(start * b).log() / arb(4).log()).mid().floor().unique_fmpz())
+        fmpq(2) ** int(exact(arb(start * b).log() / arb(4).log()).floor())
         if b > 16 * start
         else (a + b) / 2
     )

@@ -84,14 +84,14 @@ def _step(prover: Prover, problem: Problem, n: Node, onwards: Node, fuel: int) -
     """From n to n + 1. The statement must be defined at every n on the way."""
     free = _free_of(problem, n.text)
     free = replace(free, given=(*free.given, onwards))
-    needs = [need for _, need in free.requirements()]
     side_conditions: list[Node] = []
     following = _advanced(problem.statement, n, problem.integers, side_conditions)
-    needs += [replace(free, statement=condition) for condition in side_conditions]
-    if not all(prover.settle(need, 1) for need in needs):
+    needs = [replace(free, statement=condition) for condition in side_conditions]
+    if not prover.is_defined(free, 1) or not all(prover.settle(need, 1) for need in needs):
         return None
     step = replace(free, statement=following, given=(*free.given, problem.statement))
-    return prover.settle(step, 1) or prover.by_cases(step, fuel)
+    found = prover.settle(step, 1) or prover.by_cases(step, fuel)
+    return found and replace(found, where=(onwards, problem.statement))
 
 
 def _advanced(node: Node, n: Node, integers: tuple[str, ...], conditions: list[Node]) -> Node:

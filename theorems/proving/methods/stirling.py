@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from theorems.formulas import Node, parse, tree
 
@@ -50,7 +51,7 @@ class Stirling:
         if not whole or (
             steps > 0 and domain.is_whole(u) and self._may_start_at_zero(whole, domain)
         ):
-            factorial = number(fmpq(fmpz.fac_ui(steps - 1)))
+            factorial = number(fmpq(math.factorial(steps - 1)))
             yield domain.given(Fact(whole, "==")), log(factorial, signs)
             if not whole:
                 return

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import combinations, count
 from typing import TYPE_CHECKING
 
 from theorems.formulas import tree
 
-from ..arguments import Goal, Move
+from ..arguments import Argument, Goal, Move
 from ..budget import Stuck
 from ..domain import Domain, at_least
 from ..normal.algebra import Atom, Expr, lift, single, variable
@@ -43,9 +44,11 @@ def moves(search: Search, goal: Goal) -> Iterator[Move]:
             fewer = len(f.variables) - len(form.goal.f.variables)
             if fewer > 0 or is_shear or difficulty(form.goal.f, form.goal.domain) < hardness - 0.2:
                 move = form.as_move(search, -1 if fewer > 0 else 0.3)
-                yield move._replace(
-                    attempt=lambda fuel, go=move.attempt, more=fewer > 0: go(fuel + more)
-                )  # type: ignore[misc]
+                yield move._replace(attempt=partial(_with_more_fuel, move)) if fewer > 0 else move
+
+
+def _with_more_fuel(move: Move, fuel: int) -> Argument | None:
+    return move.attempt(fuel + 1)
 
 
 def _candidates(search: Search, f: Expr, domain: Domain) -> Iterator[Expr]:

@@ -175,6 +175,6 @@ def tidy(exponent: Expr) -> Expr:
     if bottom == ONE or any(degree < 0 for side in rows for row in side for degree in row):
         return top * inverse
     context = fmpq_mpoly_ctx.get(("g", len(ring.generators)), "lex")
-    whole, rest = divmod(*map(context.from_dict, rows))
+    whole, rest = divmod(context.from_dict(rows[0]), context.from_dict(rows[1]))
     tidied = ring.expression(whole) + ring.expression(rest) * inverse
     return tidied if len(tidied.terms) <= max(len(exponent.terms), 4) else exponent

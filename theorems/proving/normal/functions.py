@@ -31,6 +31,7 @@ Signs = Callable[[Expr], int]  # 1 or -1 if the strict sign is known, else 0
 _HALF = fmpq(1, 2)
 [_PI_TERM] = PI.terms
 # sin(k*pi/12) = c*sqrt(r)
+_SINES: dict[int, tuple[fmpq | int, int]]
 _SINES = {0: (0, 1), 2: (_HALF, 1), 3: (_HALF, 2), 4: (_HALF, 3), 6: (1, 1)}
 
 
