@@ -74,7 +74,7 @@ class _Search:
         decrements: list[float] = []
         while self.loss > np.log(2):  # below it, every margin is positive
             step = _two_loops(-self.gradient, pairs, model)
-            decrements.append(-self.gradient @ step)
+            decrements.append(-float(self.gradient @ step))
             if 0 <= decrements[-1] <= _SETTLED * self.loss:
                 return step
             if len(decrements) > 4 and not 0 < decrements[-1] < decrements[-5] / 300:
@@ -87,7 +87,7 @@ class _Search:
                 gradient, loss = gradient_and_loss(self.A, self.signs, self.x + step)
             change = gradient - self.gradient
             if step @ change > 0:
-                pairs.append((step, change, step @ change))
+                pairs.append((step, change, float(step @ change)))
             self.x, self.gradient, self.loss = self.x + step, gradient, loss
         return None
 

@@ -61,11 +61,13 @@ def test_the_mean_of_signs_against_exact_binomial_sums(s):
         assert errors[m] == pytest.approx(norm / (2 * m), rel=1e-12)
 
 
-@pytest.mark.parametrize(("s", "t"), [(2, 1), (1.5, 1), (1.5, 0.5), (8, 0.5)])
-def test_a_long_noisy_run_against_the_algorithm(s, t):
-    m, B, eps, along, p = 32, 3, 0.4, 0.7, max(s / (s - 1), 2)
+@pytest.mark.parametrize(
+    ("s", "t", "m"), [(2, 1, 32), (1.5, 1, 32), (1.5, 0.5, 32), (8, 0.5, 32), (2, 0.5, 512)]
+)
+def test_a_long_noisy_run_against_the_algorithm(s, t, m):
+    B, eps, along, p = 3, 0.4, 0.7, max(s / (s - 1), 2)
     k = np.arange(1, m + 1)
-    weakness = t / np.where(k <= 16, k, 32) ** (0.25 * (t < 1))
+    weakness = t / np.where(k <= 256, k, 512) ** (0.25 * (t < 1))
     if t < 1:
         case = hard_case("decoys", m + 1, norm=s, weakness=weakness / (1 + 1e-6))
     else:

@@ -64,7 +64,7 @@ def rate(
     and help little. The noise lies outside the atoms' span, along the signal, or at random.
 
     The symmetric family goes on to `2^70` steps, by closed forms that `closed_forms` checks against
-    the algorithm. There the weakness changes only when `k` passes a power of 2, from 16 on, each
+    the algorithm. Past step 256 it is measured, and its weakness changes, only at powers of 2. Each
     `m` may have a dictionary of its own, and `atoms` plays no part. Above `s = 20` this is the only
     family. To try a bound with an unnamed constant `C`, use the claim `order`.
     """

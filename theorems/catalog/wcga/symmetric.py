@@ -14,7 +14,7 @@ import numerics.greedy as greedy
 from numerics.arrays import Array
 from theorems import claim
 
-STEPS = np.append(np.arange(16.0), 2.0 ** np.arange(4, 71))
+STEPS = np.append(np.arange(256.0), 2.0 ** np.arange(8, 71))
 LARGEST_MOMENT = 2000
 DECOYS = "the signal e_0, and for each step k the atom t_k e_0 + (1 - t_k^s)^(1/s) e_k"
 COORDINATES = "ceil(m s/(s - 1)) coordinate vectors, whose mean is the signal"
@@ -32,7 +32,7 @@ def _log_partitions(n: int) -> Array:
     return logs
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _norm_of_signs(k: float, s: float) -> float:
     """The L_s norm of a sum of k independent signs, for even s, by expanding its s-th power."""
     with np.errstate(divide="ignore"):
