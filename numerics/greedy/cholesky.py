@@ -2,7 +2,8 @@
 
 A step then never forms the residual, and costs little however long the atoms are. But normal
 equations square the condition number, so a run goes on only while the atoms taken are well
-conditioned and each choice is beyond doubt. One refinement against the true residual ends it.
+conditioned and each choice is beyond doubt. One refinement against the true residual ends it,
+or else Gram-Schmidt takes over from the atoms chosen.
 """
 
 import numpy as np
@@ -19,7 +20,9 @@ from .orthogonal import add_projection
 from .panel import WIDTH
 from .selection import pick
 
-ROW, CONDITION = 8.0, 64.0  # the largest norms of the inverse Cholesky factor: of a row, and of all
+# Limits on the inverse of the Cholesky factor. Within the first, on its Frobenius norm, scores
+# are good enough to choose by. Within the second, on each row, errors and weights are accurate.
+CONDITION, ROW = 256.0, 8.0
 SMALL = 2e-5  # of the target's norm: a smaller error cannot be found by subtracting squares
 DOUBT = 1e-9  # of the target's norm: scores closer than this may be in either order
 
@@ -56,26 +59,20 @@ def _run(
     overlaps, parts, coordinates, base_weights = work[0], work[1], work[2], work[3, :steps]
     for t in range(len(targets)):
         f, chosen, w, k = targets[t], selected[t], weights[t], np.int64(0)
-        error = size = errors[t, 0]
-        square, condition, base_error = size**2, 0.0, np.inf
+        error = size = score = errors[t, 0]
+        square, condition, base_error, accurate = size**2, 0.0, np.inf, True
         while k < steps and error > enough[t] + SMALL * size:
             scores = Scores(first_scores[t], gram, chosen[:k], w)
-            guesses, slack = estimates, estimate_from_gram(
-                scores, base, base_weights, base_error, error, parts, sums, estimates
-            )  # fmt: skip
+            guesses, allowed = estimates, 0.1 * abs(score)  # or too many atoms need an exact score
+            slack = estimate_from_gram(
+                scores, base, base_weights, base_error, error, allowed, parts, sums, estimates
+            )
             if slack == np.inf:
                 set_base(scores, totals, base, base_weights)
                 guesses, slack, base_error = base, 1e-6 * error, error
+            slack += DOUBT * size
             j, score, margin = pick(
-                units,
-                f,
-                scores,
-                guesses,
-                slack + DOUBT * size,
-                error,
-                condition,
-                weakness[k],
-                peaks,
+                units, f, scores, guesses, slack, error, condition, weakness[k], peaks
             )
             if min(margin, abs(score)) <= DOUBT * size:
                 break
@@ -90,13 +87,14 @@ def _run(
                 row[i] *= factor
             growth = dot(row[:padded], row)
             condition = np.sqrt(condition**2 + growth)
-            if not (growth <= ROW**2 and condition <= CONDITION):
+            accurate &= growth <= ROW**2
+            if not condition <= CONDITION:
                 break
             chosen[k], coordinates[k] = j, score * factor
             subtract(w, -coordinates[k], row[: k + 1])
             square -= coordinates[k] ** 2
             error, k = np.sqrt(max(square, 0.0)), k + 1
-        if k == steps or error <= enough[t] + SMALL * size:
+        if accurate and (k == steps or error <= enough[t] + SMALL * size):
             rescale(r, 1.0, f)
             _refine(units.rows, r, chosen[:k], inverse, coordinates, w, errors[t], work)
             finished[t] = k == steps or errors[t, k] <= enough[t]

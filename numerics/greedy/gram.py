@@ -89,11 +89,11 @@ def set_base(scores: Scores, totals: Array, base: Singles, base_weights: Array) 
 @inlined_kernel
 def estimate_from_gram(
     scores: Scores, base: Singles, base_weights: Array, base_error: float, error: float,
-    moves: Array, sums: Shorts, estimates: Singles,
+    allowed: float, moves: Array, sums: Shorts, estimates: Singles,
 ) -> float:  # fmt: skip
     """Add to `base` the change since, in 16 bits. The errors are the residual's norms then and now.
 
-    Returns a bound on the estimates' error, or infinity, with nothing done, if too much cancels.
+    Returns a bound on the estimates' error, or infinity, with nothing done, if above `allowed`.
     Partial sums may wrap around, since the whole is at most the residual's norm, which fits.
     """
     gram, chosen = scores.gram.rounded, scores.chosen
@@ -103,7 +103,7 @@ def estimate_from_gram(
         spread, largest = spread + abs(moves[j]), max(largest, 2.1 * abs(moves[j]))
     grain = largest / 2**15
     slack = 1.1 * (1e-6 * base_error + 0.5 / SCALE * spread + (k + 2) * grain)
-    if not slack <= 0.02 * error:
+    if not slack <= min(allowed, 0.02 * error):  # with more, the whole might not fit
         return np.inf
     inverse, factor = np.float32(1 / grain), 2**16 / (SCALE * grain)
     middle = np.float32(k / 2)  # each term below is rounded down, by a half on average
