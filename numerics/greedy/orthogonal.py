@@ -14,7 +14,7 @@ from .loop import Mask
 @inner_kernel
 def add_projection(out: Array, factor: float, v: Array, basis: Array, parts: Array) -> None:
     """Add to `parts` the coordinates of v along the rows of `basis`, and to `out`, which may be
-    v, `factor` times its projection on them."""
+    v, `factor` times its projection on them. The rows are read only as far as v goes."""
     k = len(basis)
     for j in range(0, k - 3, 4):  # four rows at a time, so that v is read and written less often
         a, b, c, d = basis[j], basis[j + 1], basis[j + 2], basis[j + 3]
@@ -28,8 +28,8 @@ def add_projection(out: Array, factor: float, v: Array, basis: Array, parts: Arr
         parts[j + 2] += hc
         parts[j + 3] += hd
     for j in range(k - k % 4, k):
-        h = dot(basis[j], v)
-        subtract(out, -factor * h, basis[j])
+        h = dot(v, basis[j])
+        subtract(out, -factor * h, basis[j, : len(v)])
         parts[j] += h
 
 

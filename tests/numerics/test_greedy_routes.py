@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import hadamard
 
 from numerics import wcga
-from numerics.greedy import batches, dictionary, runs
+from numerics.greedy import batches, cholesky, dictionary, runs
 
 
 def problem(kind, count=12):
@@ -80,3 +80,15 @@ def test_the_order_in_memory_changes_nothing(steps, norm):
         assert_array_equal(run.coefficients, expected)
     assert atoms.flags.writeable
     assert_array_equal(targets, problem("plain", 2)[1])
+
+
+@pytest.mark.usefixtures("through_gram")
+def test_what_fresh_memory_held_changes_nothing(monkeypatch):
+    atoms, targets = problem("plain")
+    expected = wcga(atoms, targets, 7).coefficients
+    monkeypatch.setattr(
+        cholesky,
+        "aligned",
+        lambda *shape, dtype=float: np.full(shape, np.nan if dtype is float else -1, dtype),
+    )
+    assert_allclose(wcga(atoms, targets, 7).coefficients, expected, rtol=0, atol=1e-15)
