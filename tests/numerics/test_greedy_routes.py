@@ -1,12 +1,14 @@
 """The size of a job decides how it is run. No route may change the answer."""
 
+import numba
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import hadamard
 
 from numerics import wcga
-from numerics.greedy import batches, cholesky, dictionary, runs
+from numerics.greedy import batches, dictionary, runs
+from numerics.greedy.orthogonal import add_projection
 
 
 def problem(kind, count=12):
@@ -82,13 +84,9 @@ def test_the_order_in_memory_changes_nothing(steps, norm):
     assert_array_equal(targets, problem("plain", 2)[1])
 
 
-@pytest.mark.usefixtures("through_gram")
-def test_what_fresh_memory_held_changes_nothing(monkeypatch):
-    atoms, targets = problem("plain")
-    expected = wcga(atoms, targets, 7).coefficients
-    monkeypatch.setattr(
-        cholesky,
-        "aligned",
-        lambda *shape, dtype=float: np.full(shape, np.nan if dtype is float else -1, dtype),
-    )
-    assert_allclose(wcga(atoms, targets, 7).coefficients, expected, rtol=0, atol=1e-15)
+def test_a_projection_stays_inside_vectors_shorter_than_the_rows():
+    basis, v, out = np.eye(5, 16), np.full(16, np.nan), np.zeros(16)
+    basis[:, 6:], v[:6] = 1, 1
+    project = numba.njit(lambda *arguments: add_projection(*arguments))
+    project(out[:6], 2.0, v[:6], basis, np.zeros(5))
+    assert_array_equal(out, 2 * (np.arange(16) < 5))
