@@ -61,7 +61,9 @@ def atomic_norm(dictionary: ArrayLike, target: ArrayLike, *, norm: float = 2) ->
     rank = np.count_nonzero(singular > rounding * singular[0])
     rows, levels = right[:rank], (f / scale) @ left[:, :rank] / singular[:rank]
     reach = float(np.linalg.norm(levels))
-    if np.linalg.norm(f / scale - units @ (levels @ rows)) > rounding * (1 + singular[0] * reach):
+    outside = np.linalg.norm(f / scale - units @ (levels @ rows))
+    # LAPACK's factors reproduce a matrix only to about a hundred times the machine precision.
+    if rank < len(units) and outside > 32 * rounding * (1 + singular[0] * reach):
         return AtomicNorm(np.inf, np.inf, np.full(size, np.nan))
     tolerances = {f"{side}_feasibility_tolerance": 1e-10 for side in ("primal", "dual")}
     solution = linprog(
