@@ -80,3 +80,14 @@ def test_a_matrix_is_no_index():
 def test_a_claim_reached_up_to_algebra_must_be_defined(claim, last):
     assert not is_vouched_for(check(claim, [Follows(last)], complete=True))
     assert is_vouched_for(check(claim, [Follows(last)], ["z > 0"], complete=True))
+
+
+def test_a_hypothesis_does_not_make_a_constant_defined():
+    steps, options = [Define("C = log(z)")], {"constants": ["C"], "parameters": ["z"]}
+    assert check("z > 0", steps, ["C <= z"], **options)["status"] == "broken"
+    assert is_vouched_for(check("z > 0", steps, ["C <= z", "z > 1"], **options))
+
+
+def test_a_step_checked_for_some_values_fails_if_it_is_false_for_others():
+    result = check("z >= 0", [Follows("z >= 0", only="z = 1")], ["z >= -1"], complete=True)
+    assert result["status"] == "broken"

@@ -11,6 +11,7 @@ from .terms import Terms
 
 SERIES = (*tree.BINDERS, "integral")
 _FOREIGN = ("name", *UNKNOWNS, *SERIES, *tree.STATISTICS, "tr", "det")
+_BUDGET = 120_000  # for each call: a step that needs more is better split
 
 
 class _Variables:
@@ -75,6 +76,7 @@ def ask_prover(
                 statement,
                 given=[g for g in given if g.names() <= names],
                 integers=[name for name in variables.integers if name in names],
+                budget=_BUDGET,
             )
         except UsageError as limit:
             return "inconclusive", f"it is too large for the prover: {limit}"

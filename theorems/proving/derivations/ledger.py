@@ -174,6 +174,7 @@ class Ledger:
             self.scope.functions[name] = [p + "'" for p in parameters], body
             return "an abbreviation"
         value = {name: body}
+        others = [h for h in self.court([]).hypotheses if name not in h.names()]
         self.scope.abbreviations = {
             **{other: node.substitute(value) for other, node in self.scope.abbreviations.items()},
             **value,
@@ -184,6 +185,10 @@ class Ledger:
         if moving := sorted(mentioned - self.steady):
             cause = "grows" if moving[0] in self.grows else "is neither a parameter nor a constant"
             raise Unproved("failed", f"the constant {name} depends on {moving[0]}, which {cause}")
+        if len(others) < len(self.hypotheses):
+            # Hypotheses are taken to be defined, so one that mentions it must not vouch for it.
+            court = Court(self.scope, self.solver, others, self._uses(None, ()))
+            court.require(make("==", body, body), what=f"the constant {name}")
         return f"it does not depend on {', '.join(sorted(self.grows)) or 'what is measured'}"
 
     def _fact(self, step: steps.Assertion) -> Fact:
@@ -288,6 +293,8 @@ class Ledger:
             else:
                 court.require(fact.statement, given, cases)
                 how = "for matrices of every size" if self.has_matrices(fact) else "for all values"
+        if only:
+            self._cited(fact)  # for all other values, it is taken on trust
         how += ", by the prover" if court.used_prover else ", by exact algebra and z3"
         return ("partial", f"checked only for {'; '.join(only)}") if only else ("checked", how)
 
