@@ -13,7 +13,7 @@ _SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 @click.argument("words", metavar="STATEMENT", nargs=-1, required=True)
 @click.option("--given", multiple=True, metavar="CONDITION", help="A condition; may be repeated.")
 @click.option("--integer", multiple=True, metavar="NAME", help="An integer; may be repeated.")
-@click.option("--budget", type=click.IntRange(min=1), help="Units of work; 120000 by default.")
+@click.option("--budget", type=click.IntRange(min=1), help="Units of work; 240000 by default.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--latex", is_flag=True, help="Print the proof as LaTeX.")
 @click.pass_context

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-DEFAULT_BUDGET = 120_000
+DEFAULT_BUDGET = 240_000
 
 P = ParamSpec("P")
 R = TypeVar("R")

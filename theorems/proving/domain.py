@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from theorems.formulas import Node
 
@@ -65,8 +65,13 @@ class Domain:
         return (
             span.sign < 0
             or (fact.op == ">" and span.high <= 0)
-            or (fact.op, span.sign) == ("==", 1)
+            or (fact.op == "==" and (span.sign > 0 or self._is_indivisible(fact.f)))
         )
+
+    def _is_indivisible(self, f: Expr) -> bool:
+        """Whether f is whole and never 0 for want of a common divisor, as 2*m - 2*n + 1 is."""
+        divisor = reduce(fmpq.gcd, (f - f.constant).terms.values(), fmpq(0))
+        return bool(divisor) and self.is_whole(f) and (f.constant / divisor).q != 1
 
     def _narrow(self, fact: Fact) -> None:
         for x, slope, rest in _linear_forms(fact.f):
