@@ -1,6 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its map of the talks is true."""
 
-import importlib
+import pkgutil
 import re
 import shlex
 import subprocess
@@ -57,6 +57,5 @@ def test_every_row_of_the_map_names_claims_or_functions_that_exist():
         names = re.findall(r"`([\w.]+)`", row)
         assert names, row
         for name in set(names) - ids:
-            module, _, function = name.rpartition(".")
-            assert module.startswith("numerics"), name
-            assert hasattr(importlib.import_module(module), function), name
+            assert name.startswith("numerics."), name
+            assert pkgutil.resolve_name(name)

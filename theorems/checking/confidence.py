@@ -5,6 +5,7 @@ and in large samples for the third.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,8 @@ _BEARERS = 20  # of the variance; where fewer draws carry it, the tail is heavy
 _SKEW = 0.15  # of the mean itself; past this, no expansion around the Gaussian can be trusted
 _BETS = 0.95 * 1.6 ** -np.arange(36.0)[:, None]
 _PRICES = -np.log1p(-_BETS) - _BETS
-_SHORTFALLS = np.append(np.geomspace(1e-12, 0.9, 1200), 1 - np.geomspace(0.1, 1e-6, 100))
+_SHORTFALLS = np.append(np.geomspace(1e-12, 0.5, 80), 1 - np.geomspace(0.45, 1e-6, 40))
+_FINER = np.linspace(0.7, 1, 30)
 
 
 def negated(tally: Tally) -> Tally:
@@ -40,11 +42,18 @@ def betting_limit(tally: Tally, floor: float, level: float) -> float:
     height = tally.mean - floor
     if not height > 0:
         return floor
-    gain = _SHORTFALLS / (1 - _SHORTFALLS)
-    squares = tally.m2 * (tally.unit / height / (1 - _SHORTFALLS)) ** 2 + tally.size * gain**2
-    wealth = (_BETS * tally.size * gain - _PRICES * squares).max(axis=0)
-    ruled_out = wealth > math.log(len(_BETS) / level)
-    return float(tally.mean - height * _SHORTFALLS[ruled_out][0]) if ruled_out.any() else floor
+
+    def ruled_out(shortfalls: Any) -> Any:
+        """Those of the `shortfalls` s for which m = height*(1 - s) is too small to believe."""
+        gain = shortfalls / (1 - shortfalls)
+        squares = tally.m2 * (tally.unit / height / (1 - shortfalls)) ** 2 + tally.size * gain**2
+        wealth = (_BETS * tally.size * gain - _PRICES * squares).max(axis=0)
+        return shortfalls[wealth > math.log(len(_BETS) / level)]
+
+    coarse = ruled_out(_SHORTFALLS)
+    if not coarse.size:
+        return floor
+    return float(tally.mean - height * ruled_out(coarse[0] * _FINER).min(initial=coarse[0]))
 
 
 def has_heavy_low_tail(tally: Tally) -> bool:

@@ -7,7 +7,6 @@ Search draws only choose cases. A refutation rests on a case's own confirming st
 import itertools
 import math
 from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 from theorems.claims.wording import at
@@ -250,11 +249,12 @@ class Hunt:
         sizes = [256 * 2**k for k in range(64) if 256 * 2**k < 0.75 * self.budget]
         sizes += [self.budget * factor for factor in (1, 2, _EXTENSION)]
         parts: list[Sample] = []
+        sample: Sample | None = None
         for look, size in enumerate(sizes):
             request = case, ("confirm", look), size - (sizes[look - 1] if look else 0)
             (more,) = yield from self.gather([request], (self.index,))
             parts.append(more)
-            sample = reduce(combined, parts)
+            sample = combined(sample, more) if sample else more
             found = estimate(self.experiment, self.target, sample, self.budget)
             self.distrusted |= dict.fromkeys(outliers(self.target, sample, found.step), case)
             level = self.plan.settings.level / _CASES
@@ -279,6 +279,7 @@ class Hunt:
             stuck = result.still and enough and found.z > SUSPICIOUS and futile
             if rejects or safe or stuck or hopeless or spent or not sample.statistics:
                 break
+        assert sample
         return Confirmation(case, sample, found, result, refuted)
 
     def shrink(self, first: Confirmation) -> Work[None]:
