@@ -239,3 +239,11 @@ def test_a_value_for_each_draw_along_a_trajectory():
         return {"d": start[:, None] * 0.5 ** np.arange(64), "d0": start}
 
     assert run("d == d0*0.5^t", scaled, along="t").verdict == "supported"
+
+
+def test_a_rare_event_against_zero_is_told_from_rounding():
+    def rare(rng, unit, size):
+        return unit * (rng.random(size) < 0.003)
+
+    assert {run("P(x > 0) <= 1e-4", rare, seed, unit=1).verdict for seed in range(8)} == {"refuted"}
+    assert "rounding" in run("P(x > 0) <= 1e-4", rare, unit=1e-16).reason

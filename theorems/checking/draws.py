@@ -35,7 +35,7 @@ class Statistic:
     span: Bracket  # that no draw can leave
     counted: bool  # whether the draws are 0 or 1
     nearness: float  # of an event that never happened, from -2 to 0
-    faint: bool  # whether the event compares 0 with what may be rounding
+    height: float  # of what the event compares with 0, in units of rounding; else infinite
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def combined(first: Sample, second: Sample) -> Sample:
             low = tallies.merged(old.low, new.low)
             one_ended = old.low is old.high and new.low is new.high
             high = low if one_ended else tallies.merged(old.high, new.high)
-            statistics[key] = replace(old, low=low, high=high)
+            statistics[key] = replace(old, low=low, high=high, height=max(old.height, new.height))
     return replace(first, size=first.size + second.size, statistics=statistics)
 
 
@@ -157,15 +157,15 @@ def _sample(
                 )
             if first and node.op == "P" and not tallied[0].m2.any():
                 nearness = _nearness(node.args[0], measurement)
-            faint = first and node.op == "P" and _is_faint(experiment, node, measurement)
+            height = _height(experiment, node, measurement) if node.op == "P" else np.inf
             if counted and np.array_equal(tallied[0].mean, tallied[-1].mean):
                 del tallied[1:]
-            statistics[key] = Statistic(tallied[0], tallied[-1], span, counted, nearness, faint)
+            statistics[key] = Statistic(tallied[0], tallied[-1], span, counted, nearness, height)
     bracketed = any(isinstance(value, Bracket) for value in measurement.measured.values())
     return Sample(size, fixed, statistics, admitted, bracketed, measurement.unmoved)
 
 
-def _is_faint(experiment: Experiment, statistic: Node, measurement: Measurement) -> bool:
+def _height(experiment: Experiment, statistic: Node, measurement: Measurement) -> float:
     links = (node for node in statistic.walk() if node.op in tree.RELATIONS)
     parameters = measurement.parameters
     against_zero = (
@@ -174,10 +174,10 @@ def _is_faint(experiment: Experiment, statistic: Node, measurement: Measurement)
         if any(x.names() <= parameters.keys() and evaluate(x, parameters) == 0 for x in link.args)
     )
     floor, measured = floor_at_zero(experiment, parameters), measurement.measured
-    return any(
-        magnitudes(measured[name] for name in link.names() & measured.keys())[-1] < floor
-        for link in against_zero
+    sizes = (
+        magnitudes(measured[x] for x in link.names() & measured.keys()) for link in against_zero
     )
+    return float(min((size[-1] / floor for size in sizes), default=np.inf))
 
 
 def _nearness(event: Node, measurement: Measurement) -> float:

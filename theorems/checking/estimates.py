@@ -281,7 +281,7 @@ def test(
     if len(keys) == 1 or pair in keys or 0 in (small.high, large.low):
         size = max(size, deviations.get(pair, max(deviations.values(), default=0)) / 2)
     at_zero = 0 in (small.low, large.high) and 0 < small.low - large.high < FLOOR
-    faint_event = any(sample.statistics[key].faint for key in keys)
+    faint_event = any(0 < sample.statistics[key].height < 1 for key in keys)
     return Test(
         small,
         large,

@@ -207,7 +207,11 @@ class Hunt:
 
     def run(self) -> Work[None]:
         yield from self.search()
-        waiting = [case for case in self.ranked() if case not in self.confirmed]
+        # A case given up on during the search may still be the worst; its stream then goes on.
+        done = {
+            x for x, y in self.confirmed.items() if y.test.settles or y.sample.size >= self.budget
+        }
+        waiting = [case for case in self.ranked() if case not in done]
         if waiting and not self.refutation:
             yield from self.decide(waiting[0], self.budget)
         if not self.refutation:
