@@ -21,7 +21,7 @@ from .readings import formula_values, ranges
 from .rounding import floor_at_zero, magnitudes
 from .tallies import Tally
 
-_BLOCK = 2**17  # draws at a time, so that the arrays stay in the processor's cache
+_BLOCK = 2**15  # draws at a time, so that the arrays stay in the processor's cache
 _ENTRIES = 2**19  # of trajectories at a time
 Request = tuple[Case, tuple[Any, ...], int]  # the case, the name of a stream, and how many draws
 
