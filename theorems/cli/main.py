@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import click
 
 from theorems.errors import UsageError
+from theorems.running.threads import ONE_THREAD
 
 from . import checks, prove, recorded
 
@@ -63,5 +64,5 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     # Before numpy loads: the cores go to whole chunks, and no sum depends on their number.
-    os.environ.update({f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")})
+    os.environ.update(ONE_THREAD)
     sys.exit(run(sys.argv[1:]))

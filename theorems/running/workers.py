@@ -11,8 +11,8 @@ from typing import Any, Protocol
 from theorems.errors import UsageError
 
 from .journal import cannot_save
+from .threads import ONE_THREAD
 
-ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 120
 
