@@ -16,9 +16,7 @@ def test_chance_excess_and_no_failures():
 @pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
 def test_merged_tallies_have_the_moments_of_the_whole(scale):
     draws = np.random.default_rng(0).lognormal(size=(1000, 3))
-    tally = tallies.merged(
-        tallies.of_draws(scale * draws[:70]), tallies.of_draws(scale * draws[70:])
-    )
+    tally = tallies.merged([tallies.of_draws(scale * part) for part in np.split(draws, [1, 70])])
     assert tally.mean / scale == pytest.approx(draws.mean(axis=0))
     assert tally.error / scale == pytest.approx(stats.sem(draws), rel=1e-3)
     assert tally.m3 / tally.m2**1.5 * 1000**0.5 == pytest.approx(stats.skew(draws))

@@ -247,3 +247,18 @@ def test_a_rare_event_against_zero_is_told_from_rounding():
 
     assert {run("P(x > 0) <= 1e-4", rare, seed, unit=1).verdict for seed in range(8)} == {"refuted"}
     assert "rounding" in run("P(x > 0) <= 1e-4", rare, unit=1e-16).reason
+
+
+def test_a_random_end_of_within_bounds_no_mean():
+    def pair(rng, size):
+        y = rng.exponential(size=size)
+        return {"x": y * rng.random(size), "y": y}
+
+    def result(formula, seed):
+        return check(claim(formula, within={"x": (0, "y")})(pair), seed=seed, effort="quick")
+
+    for seed in range(12):
+        assert result("E(x) >= 1/2", seed).verdict == "supported"
+    wrong = result("E(x) >= 0.7", 0)
+    assert wrong.verdict == "refuted"
+    assert "nominal" in wrong.notes[0]

@@ -1,9 +1,7 @@
 """The chunks of a claim about a mean or a probability: draw, and keep only tallies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,25 +19,31 @@ from .readings import formula_values, ranges
 from .rounding import floor_at_zero, magnitudes
 from .tallies import Tally
 
-_BLOCK = 2**15  # draws at a time, so that the arrays stay in the processor's cache
+_BLOCK = 2**16  # draws at a time, so that the arrays stay in the processor's cache
+_CALLS = 2**11  # of a function without `size` at a time, since all that they return is held
 _ENTRIES = 2**19  # of trajectories at a time
 Request = tuple[Case, tuple[Any, ...], int]  # the case, the name of a stream, and how many draws
 
 
-@dataclass(frozen=True)
-class Statistic:
+class Statistic(NamedTuple):
     """The draws behind one E or P."""
 
-    low: Tally
-    high: Tally
+    ends: tuple[Tally, ...]  # two where brackets or ties leave each draw open, and otherwise one
     span: Bracket  # that no draw can leave
     counted: bool  # whether the draws are 0 or 1
     nearness: float  # of an event that never happened, from -2 to 0
     height: float  # of what the event compares with 0, in units of rounding; else infinite
 
+    @property
+    def low(self) -> Tally:
+        return self.ends[0]
 
-@dataclass(frozen=True)
-class Sample:
+    @property
+    def high(self) -> Tally:
+        return self.ends[-1]
+
+
+class Sample(NamedTuple):
     size: int
     fixed: Values  # the parameters, the steps, exact values, and what stands outside E and P
     statistics: dict[str, Statistic]
@@ -48,17 +52,23 @@ class Sample:
     unmoved: bool  # whether the function drew nothing from rng
 
 
-def combined(first: Sample, second: Sample) -> Sample:
-    """Two samples of one case as one. It has the statistics that both have."""
-    _require_constant(first.fixed, second.fixed)
+def combined(samples: Sequence[Sample]) -> Sample:
+    """Samples of one case as one. It has the statistics that all have."""
+    first, *others = samples
+    if not others:
+        return first
+    for other in others:
+        _require_constant(first.fixed, other.fixed)
     statistics = {}
-    for key, old in first.statistics.items():
-        if new := second.statistics.get(key):
-            low = tallies.merged(old.low, new.low)
-            one_ended = old.low is old.high and new.low is new.high
-            high = low if one_ended else tallies.merged(old.high, new.high)
-            statistics[key] = replace(old, low=low, high=high, height=max(old.height, new.height))
-    return replace(first, size=first.size + second.size, statistics=statistics)
+    for key, each in first.statistics.items():
+        if all(key in other.statistics for other in others):
+            parts = [sample.statistics[key] for sample in samples]
+            sides = (0, -1)[: max(len(part.ends) for part in parts)]
+            statistics[key] = each._replace(
+                ends=tuple(tallies.merged([part.ends[i] for part in parts]) for i in sides),
+                height=max(part.height for part in parts),
+            )
+    return first._replace(size=sum(sample.size for sample in samples), statistics=statistics)
 
 
 def _require_constant(first: Values, second: Values) -> None:
@@ -85,20 +95,20 @@ def stream(
 def draw(
     experiment: Experiment, requests: Sequence[Request], targets: Sequence[int]
 ) -> list[Sample]:
-    samples = []
+    samples, most = [], _BLOCK if "size" in experiment.takes else _CALLS
     for case, name, count in requests:
         parameters = experiment.parameters(case)
         rng = stream(experiment, parameters, name)
         parts: list[Sample] = []
-        block = 64 if experiment.along else _BLOCK
+        block = 64 if experiment.along else most
         while count > 0:
             measurement = measure(experiment, parameters, rng, min(block, count))
             parts.append(_sample(experiment, measurement, targets, min(block, count), not parts))
             count -= block
             if not parts[0].statistics:  # all is exact
                 break
-            block = min(max(_ENTRIES // np.size(measurement.steps), 1), _BLOCK)
-        samples.append(reduce(combined, parts))
+            block = min(max(_ENTRIES // np.size(measurement.steps), 1), most)
+        samples.append(combined(parts))
     return samples
 
 
@@ -107,11 +117,10 @@ def fixed_values(
 ) -> Values:
     """The values that do not vary with the draw, as numbers or as arrays of shape (1, steps)."""
     fixed = {**measurement.parameters}
-    outside: list[Node] = list(experiment.late_conditions)
+    names = set().union(*(node.names() for node in experiment.late_conditions))
     for target in (experiment.targets[index] for index in targets):
         values = formula_values(experiment, measurement, target)
-        outside += [side for comparison in target.comparisons for side in comparison.sides]
-        names = set().union(*(node.names() for node in outside))
+        names.update(*(side.names() for each in target.comparisons for side in each.sides))
         for name in sorted(names & values.keys() - fixed.keys()):
             value = values[name]
             first = (
@@ -128,56 +137,60 @@ def _sample(
     experiment: Experiment, measurement: Measurement, targets: Sequence[int], size: int, first: bool
 ) -> Sample:
     fixed = fixed_values(experiment, measurement, targets)
-    shape = size, np.size(measurement.steps)
     admitted = np.atleast_2d(measurement.admitted)[:1]
-    statistics: dict[str, Statistic] = {}
-    for target in (experiment.targets[index] for index in targets):
-        for key, node in target.drawn.items():
-            if key in statistics or node.names() & measurement.exact:
-                continue
-            low, high = per_draw(experiment, node, measurement, measurement.values)
-            counted = node.op == "P" and measurement.weight is None
-            tally = tallies.of_events if counted else tallies.of_draws
-            with np.errstate(all="ignore"):
-                tallied = [
-                    tally(np.broadcast_to(x, shape)) for x in [low, high][: 1 + (low is not high)]
-                ]
-            if not counted and np.any(
-                ~np.isfinite([tallied[0].least, tallied[-1].most]) & admitted
-            ):
-                raise UsageError(f"{at(measurement.parameters)}a draw of {key} is infinite")
-            span, nearness = Bracket(0.0, 1.0), 0.0
-            if first and node.op == "E":
-                span = ranges(experiment, {key: node}, measurement.values, measurement.booleans)[
-                    key
-                ]
-            if measurement.weight is not None:  # a weight can be of any size
-                span = Bracket(
-                    np.where(span.low < 0, -np.inf, 0), np.where(span.high > 0, np.inf, 0)
-                )
-            if first and node.op == "P" and not tallied[0].m2.any():
-                nearness = _nearness(node.args[0], measurement)
-            height = _height(experiment, node, measurement) if node.op == "P" else np.inf
-            if counted and np.array_equal(tallied[0].mean, tallied[-1].mean):
-                del tallied[1:]
-            statistics[key] = Statistic(tallied[0], tallied[-1], span, counted, nearness, height)
-    bracketed = any(isinstance(value, Bracket) for value in measurement.measured.values())
+    nodes = {key: node for i in targets for key, node in experiment.targets[i].drawn.items()}
+    statistics = {
+        key: _statistic(experiment, measurement, key, node, size, fixed if first else None)
+        for key, node in nodes.items()
+        if not node.names() & measurement.exact
+    }
+    bracketed = Bracket in map(type, measurement.measured.values())
     return Sample(size, fixed, statistics, admitted, bracketed, measurement.unmoved)
+
+
+def _statistic(
+    experiment: Experiment,
+    measurement: Measurement,
+    key: str,
+    node: Node,
+    size: int,
+    fixed: Values | None,
+) -> Statistic:
+    """The span and the nearness are found for a request's first block, which has `fixed`."""
+    low, high = per_draw(experiment, node, measurement, measurement.values)
+    counted, shape = (
+        node.op == "P" and measurement.weight is None,
+        (size, np.size(measurement.steps)),
+    )
+    sides = [low] if low is high or (counted and np.array_equal(low, high)) else [low, high]
+    tally = tallies.of_events if counted else tallies.of_draws
+    with np.errstate(all="ignore"):
+        tallied = [tally(x if np.shape(x) == shape else np.broadcast_to(x, shape)) for x in sides]
+    if not counted:
+        infinite = ~np.isfinite([tallied[0].least, tallied[-1].most])
+        if infinite.any() and np.any(infinite & np.atleast_2d(measurement.admitted)[:1]):
+            raise UsageError(f"{at(measurement.parameters)}a draw of {key} is infinite")
+    span, nearness = Bracket(0.0, 1.0), 0.0
+    if fixed is not None and node.op == "E":  # one draw of an end would not bound the others
+        span = ranges(experiment, {key: node}, fixed, measurement.booleans)[key]
+    if measurement.weight is not None:  # a weight can be of any size
+        span = Bracket(np.where(span.low < 0, -np.inf, 0), np.where(span.high > 0, np.inf, 0))
+    if fixed is not None and node.op == "P" and not tallied[0].m2.any():
+        nearness = _nearness(node.args[0], measurement)
+    height = _height(experiment, node, measurement) if node.op == "P" else np.inf
+    return Statistic(tuple(tallied), span, counted, nearness, height)
 
 
 def _height(experiment: Experiment, statistic: Node, measurement: Measurement) -> float:
     links = (node for node in statistic.walk() if node.op in tree.RELATIONS)
-    parameters = measurement.parameters
-    against_zero = (
-        link
+    parameters, measured = measurement.parameters, measurement.measured
+    heights = (
+        magnitudes(measured[x] for x in link.names() & measured.keys())[-1]
+        / floor_at_zero(experiment, parameters)
         for link in links
         if any(x.names() <= parameters.keys() and evaluate(x, parameters) == 0 for x in link.args)
     )
-    floor, measured = floor_at_zero(experiment, parameters), measurement.measured
-    sizes = (
-        magnitudes(measured[x] for x in link.names() & measured.keys()) for link in against_zero
-    )
-    return float(min((size[-1] / floor for size in sizes), default=np.inf))
+    return float(min(heights, default=np.inf))
 
 
 def _nearness(event: Node, measurement: Measurement) -> float:

@@ -1,26 +1,28 @@
-"""What a sample says about a formula: a rough estimate to steer by, and a test to judge by."""
+"""What samples roughly say about a formula, which steers the search.
+
+Many cases are estimated at once, in arrays with a row for each case and a column for each step.
+"""
 
 import enum
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from theorems.errors import UsageError
-from theorems.formulas import Bracket, ends, evaluate, evaluate_precisely, to_text
+from theorems.formulas import Bracket, Node, ends, evaluate, evaluate_precisely, to_text, tree
+from theorems.running.chunks import split
 
-from . import confidence
-from .draws import Sample, Statistic
+from . import tallies
+from .draws import Sample
 from .experiment import Experiment, Values
-from .readings import pick
-from .rounding import FLOOR, LARGE, RELATIVE, magnitudes
-from .tallies import Tally
+from .rounding import FLOOR, LARGE, RELATIVE, so_far
 from .target import Comparison, Target
 
 _RESOLVED = 30  # events; a probability that gives fewer cannot be told from twice itself
+_ENTRIES = 2**14  # of an array of cases by steps
 SUSPICIOUS = 3.0  # standard errors
-LOOKS = 32  # at one case's draws, which double each time
 
 
 class Reach(enum.IntEnum):
@@ -28,6 +30,9 @@ class Reach(enum.IntEnum):
     VACUOUS = 1
     BLIND = 2  # too small a probability for the draws, or draws that never vary
     TESTABLE = 3
+
+
+_, _VACUOUS, _BLIND, _TESTABLE = map(int, Reach)  # numpy is slow with an enum
 
 
 class Estimate(NamedTuple):
@@ -47,113 +52,18 @@ class Estimate(NamedTuple):
     faint: bool = False  # whether it is violated only at steps that have decayed to rounding
 
 
-def _sides(comparison: Comparison, values: Values, evaluator: Any = evaluate) -> list[Bracket]:
-    return [ends(evaluator(node, values)) for node in (comparison.small, comparison.large)]
-
-
-def _tolerance(experiment: Experiment, values: Values, small: Any, large: Any) -> Any:
-    size = np.maximum(abs(small), abs(large))
-    tolerance = np.where(size < math.inf, RELATIVE * size, 0) + 1e-300
+def stated_rounding(experiment: Experiment, values: Values) -> Any:
     if experiment.rounding is None or not experiment.rounding.names() <= values.keys():
-        return tolerance
-    return np.maximum(tolerance, ends(evaluate(experiment.rounding, values)).high)
+        return 0.0
+    return ends(evaluate(experiment.rounding, values)).high
 
 
-def estimate(experiment: Experiment, target: Target, sample: Sample, budget: int) -> Estimate:
-    """`budget` is the number of draws that a case could be given in the end."""
-    if not sample.admitted.any():
-        return Estimate(Reach.SKIPPED)
-    centre, spread, span, unseen = ({**sample.fixed} for _ in range(4))
-    statistics = [sample.statistics[key] for key in target.statistics if key not in sample.fixed]
-    for key, node in target.drawn.items():
-        if key not in sample.statistics:
-            span[key] = Bracket(0.0, 1.0) if node.op == "P" else Bracket(-math.inf, math.inf)
-            continue
-        each = sample.statistics[key]
-        low, high = each.low.mean, each.high.mean
-        centre[key] = low if each.low is each.high else Bracket(low, high)
-        # Where draws are few or alike their scatter says little, so allow for two at either end.
-        room = (np.nan_to_num(x, posinf=0) for x in (low - each.span.low, each.span.high - high))
-        below, above = (2 * x / (sample.size + 2) for x in room)
-        spread[key] = Bracket(low - each.low.error - below, high + each.high.error + above)
-        span[key] = Bracket(0.0, 1.0) if node.op == "P" else each.span
-        # What could hide behind draws that never vary.
-        share, still = min(_RESOLVED / budget, 0.5), each.low.m2 + each.high.m2 == 0
-        ends_ = (
-            x + np.where(still, share * (end - x), 0)
-            for x, end in zip((low, high), each.span, strict=True)
-        )
-        unseen[key] = Bracket(*ends_)
-    nearness = max((each.nearness for each in statistics), default=0.0)
-    means = [centre[key] for key, node in target.statistics.items() if node.op == "E"]
-    sizes = magnitudes(means)
-    # Only a mean of plain draws carries their rounding along a trajectory.
-    floor = FLOOR * sizes * (experiment.rounding is None and bool(statistics) and sizes.size > 1)
-    estimates, has_gaps = [], False
-    with np.errstate(all="ignore"):
-        for index, comparison in enumerate(target.comparisons):
-            small, large = _sides(comparison, centre)
-            gap = small.low - large.high + np.zeros(sample.admitted.shape)
-            if np.any(np.isnan(gap) & sample.admitted):
-                small, large = _sides(comparison, centre, evaluate_precisely)
-                gap = small.low - large.high + np.zeros(sample.admitted.shape)
-            tolerance = _tolerance(experiment, centre, small.low, large.high)
-            wide, loose, hidden = (_sides(comparison, values) for values in (spread, span, unseen))
-            error = gap - (wide[0].low - wide[1].high)
-            if (pair := comparison.paired and to_text(comparison.paired)) in sample.statistics:
-                error = np.minimum(error, ends(centre[pair]).low - spread[pair].low)
-            error = np.maximum(error, tolerance)
-            worse = small.high - large.low if sample.bracketed else gap
-            vacuous = loose[0].high <= loose[1].low
-            if comparison.relation == "==":
-                vacuous = vacuous & (loose[0].low >= loose[1].high)
-            blind = (hidden[0].high - hidden[1].low > small.high - large.low) & ~(
-                (hidden[0].high <= hidden[1].low) | (hidden[0].low > hidden[1].high)
-            )
-            blind = blind | np.isnan(gap)
-            reach = np.where(vacuous, Reach.VACUOUS, np.where(blind, Reach.BLIND, Reach.TESTABLE))
-            # A ratio of probabilities is undefined only until its events have shown up.
-            hidden_gap = hidden[0].low - hidden[1].high
-            lacking = (np.isnan(hidden[0].low) | np.isnan(hidden[1].high)) & np.isnan(gap)
-            lacking = (lacking | (hidden_gap == math.inf)) & sample.admitted
-            has_gaps |= bool(lacking.any())
-            reach = (reach * (sample.admitted & ~lacking) + np.zeros(gap.shape, int))[0]
-            origin = _origin(target, comparison)
-            size = np.maximum(abs(small.high - origin), abs(large.low - origin)) + error
-            scores = np.nan_to_num(
-                [(gap - tolerance) / error, (worse - tolerance) / error, (worse + error) / size],
-                nan=-1e300,
-            )
-            # Draws that never vary still show a violation, as at the fixed start of a trajectory.
-            counts = (reach == max(reach.max(), Reach.VACUOUS)) | (
-                (reach == Reach.BLIND) & (scores[0, 0] > SUSPICIOUS)
-            )
-            decayed = (gap[0] > 0) & (gap[0] <= floor)
-            faint = counts & decayed & (scores[0, 0] > 6) & (scores[2, 0] > LARGE)
-            z, worse_z, hope = np.where(counts & ~decayed, scores[:, 0], -math.inf)
-            varied = np.where(reach == Reach.TESTABLE, z, -math.inf)
-            step = int(
-                np.argmax(
-                    next((x for x, y in ((varied, 6), (z, 1), (worse_z, 1)) if x.max() > y), hope)
-                )
-            )
-            if faint.any() and z[step] < SUSPICIOUS:
-                step = int(np.argmax(faint))
-            here = magnitudes(pick(Bracket(*map(np.atleast_2d, ends(x))), (0, step)) for x in means)
-            found = z[step], worse_z[step], hope[step], nearness, gap[0, step], here[0], sizes[-1]
-            estimates.append(
-                Estimate(Reach(reach.max()), index, step, *found, False, bool(faint[step]))
-            )
-    if target.is_equality:  # one side of it that the draws cannot resolve leaves it unresolved
-        lowest = min(each.reach for each in estimates)
-        estimates = [each._replace(reach=lowest) for each in estimates]
-    worst = max(
-        estimates, key=lambda x: (x.z > SUSPICIOUS, x.faint, x.reach, max(x.worse_z, 1), x.hope)
-    )
-    return worst._replace(undefined=has_gaps)
+def tolerance_of(small: Any, large: Any, stated: Any) -> Any:
+    size = np.maximum(abs(small), abs(large))
+    return np.maximum(np.where(size < math.inf, RELATIVE * size, 0) + 1e-300, stated)
 
 
-def _origin(target: Target, comparison: Comparison) -> float:
+def origin(target: Target, comparison: Comparison) -> float:
     """A claim P(...) >= 1 - delta is about the distance from 1."""
     node = target.statistics.get(comparison.large.text)
     return float(
@@ -165,159 +75,176 @@ def _origin(target: Target, comparison: Comparison) -> float:
     )
 
 
-class Test(NamedTuple):
-    """One step and comparison of a sample, with confidence limits."""
-
-    small: Bracket  # the estimates of the two sides
-    large: Bracket
-    small_limits: Bracket
-    large_limits: Bracket
-    tolerance: float
-    exact: bool  # whether a refutation would rest on exact limits alone
-    resolved: bool  # whether the limits are narrow enough to show a gross violation
-    heavy: bool
-    still: bool  # some draws never vary, and nothing bounds them
-    may_be_rounding: bool
-
-    @property
-    def refutes(self) -> bool:
-        return bool(self.small_limits.low - self.large_limits.high > self.tolerance)
-
-    @property
-    def settles(self) -> bool:
-        """Whether the limits show that the claim holds."""
-        return bool(self.small_limits.high - self.large_limits.low <= self.tolerance)
-
-
-def _limit(each: Statistic, tally: Tally, end: float, level: float, *, trusted: bool) -> float:
-    """The lower limit of `tally`, whose draws never fall below `end`."""
-    if each.counted:
-        hits = round((tally.mean - end) * tally.size)
-        return end + confidence.binomial_limit(hits, tally.size, level / LOOKS)
-    if end > -math.inf:
-        return confidence.betting_limit(tally, end, level)
-    return confidence.large_sample_limit(tally, level / LOOKS) if trusted else -math.inf
-
-
-def test(
-    experiment: Experiment,
-    target: Target,
-    sample: Sample,
-    where: Estimate,
-    level: float,
-    distrusted: Collection[tuple[str, int]] = (),
-) -> Test:
-    """A true claim is refuted, over all the looks, steps and sides, with chance `level` at most.
-
-    `distrusted` names the tails (0 for low, 1 for high) in which rare, huge draws have shown up.
-    """
-    place, comparison = (0, where.step), target.comparisons[where.comparison]
-    fixed = {
-        name: pick(value, place)
-        for name, value in sample.fixed.items()
-        if name not in experiment.domains
-    }
-    fixed |= {name: sample.fixed[name] for name in experiment.domains}
-    centre, limits, exact_limits = ({**fixed} for _ in range(3))
-    pair = to_text(comparison.paired) if comparison.paired else ""
-    keys = [key for key in (*target.statistics, pair) if key in sample.statistics]
-    steps = max((len(sample.statistics[key].low.mean) for key in keys), default=1)
-    level /= 2 * steps * max(len(keys), 1)
-    heavy = still = False
-    deviations = {}
-    for key in keys:
-        each = sample.statistics[key]
-        low, high, span = (
-            each.low.at(where.step),
-            each.high.at(where.step),
-            pick(Bracket(*map(np.atleast_2d, each.span)), place),
-        )
-        centre[key] = Bracket(low.mean, high.mean)
-        tails = (low, span.low), (confidence.negated(high), -span.high)
-        found = [
-            _limit(each, *tail, level, trusted=(key, i) not in distrusted)
-            for i, tail in enumerate(tails)
-        ]
-        limits[key] = Bracket(found[0], -found[1])
-        sure = [
-            x if end > -math.inf else -math.inf for x, (_, end) in zip(found, tails, strict=True)
-        ]
-        exact_limits[key] = Bracket(sure[0], -sure[1])
-        if target.drawn[key].op == "P" and found[0] > 1:
-            raise UsageError(f"{key} comes out above 1: each weight must be a likelihood ratio")
-        unbounded = -math.inf in found and key != pair
-        still |= unbounded and not low.m2 > 0
-        rare = confidence.is_two_valued(low) and where.z < SUSPICIOUS
-        heavy |= unbounded and low.m2 > 0 and low.size >= confidence.FEWEST and not rare
-        if not each.counted:
-            deviations[key] = low.error * math.sqrt(low.size)
-    (small, large), wide, sure_sides = (
-        [Bracket(*map(float, side)) for side in _sides(comparison, x, evaluate_precisely)]
-        for x in (centre, limits, exact_limits)
-    )
-    refuting = sure_sides[0].low - sure_sides[1].high
-    if pair in keys:
-        # The difference's own limits are narrower wherever the means move together.
-        below, above = (limits[pair][end] - centre[pair][end] for end in (0, 1))
-        if below > wide[0].low - small.low + large.high - wide[1].high:
-            wide = [Bracket(small.low + below, wide[0].high), Bracket(wide[1].low, large.high)]
-            refuting = exact_limits[pair].low
-        if above < wide[0].high - small.high + large.low - wide[1].low:
-            wide = [Bracket(wide[0].low, small.high + above), Bracket(large.low, wide[1].high)]
-    tolerance = float(_tolerance(experiment, centre, small.low, large.high))
-    width = max(
-        wide[0].high - small.high + large.low - wide[1].low,
-        small.low - wide[0].low + wide[1].high - large.high,
-    )
-    origin = _origin(target, comparison)
-    sizes = [abs(small.high - origin), abs(large.low - origin)]
-    bounds = [
-        x
-        for x, side in zip(sizes, (comparison.small, comparison.large), strict=True)
-        if not side.names() & set(keys)
-    ]
-    size = max(bounds or sizes)
-    # Around zero the sides give no scale, and the scatter of the draws must.
-    if len(keys) == 1 or pair in keys or 0 in (small.high, large.low):
-        size = max(size, deviations.get(pair, max(deviations.values(), default=0)) / 2)
-    at_zero = 0 in (small.low, large.high) and 0 < small.low - large.high < FLOOR
-    faint_event = any(0 < sample.statistics[key].height < 1 for key in keys)
-    return Test(
-        small,
-        large,
-        wide[0],
-        wide[1],
-        tolerance,
-        exact=math.isfinite(refuting),
-        resolved=bool(width <= size) and (sample.size >= confidence.FEWEST or not keys),
-        heavy=heavy,
-        still=still,
-        may_be_rounding=experiment.rounding is None and (at_zero or where.faint or faint_event),
-    )
-
-
-def disagree(parts: Sequence[Sample], step: int) -> bool:
-    """Whether samples of one case differ by more than independent draws would, by far."""
-    for key in parts[0].statistics:
-        tallies = [part.statistics[key].low.at(step) for part in parts if key in part.statistics]
-        sizes, means, errors = np.array([(x.size, x.mean, x.error) for x in tallies]).T
-        # A rare draw moves a mean and its own error alike, so the larger error counts.
-        errors = np.maximum(errors, (errors * np.sqrt(sizes)).mean() / np.sqrt(sizes))
-        errors += RELATIVE * abs(means).max() + 1e-300
-        scores = (means - np.average(means, weights=(errors.min() / errors) ** 2)) / errors
-        if scores @ scores > 30 + 2 * len(tallies):
-            return True
-    return False
-
-
-def outliers(target: Target, sample: Sample, step: int) -> set[tuple[str, int]]:
-    """The tails of `sample` with one draw far beyond all the others."""
-    found = set()
-    for key in target.drawn.keys() & sample.statistics.keys():
-        each = sample.statistics[key]
-        if not each.counted:
-            tails = each.low.at(step), confidence.negated(each.high.at(step))
-            found |= {
-                (key, i) for i, tally in enumerate(tails) if confidence.has_low_outlier(tally)
-            }
+def estimate(
+    experiment: Experiment, target: Target, samples: Sequence[Sample], budget: int
+) -> list[Estimate]:
+    """One for each sample. `budget` is the number of draws that a case could get in the end."""
+    alike: dict[tuple[Any, ...], list[int]] = {}
+    for index, sample in enumerate(samples):
+        if sample.admitted.any():
+            steps = sample.fixed[experiment.along].size if experiment.along else 1
+            alike.setdefault((steps, *sample.statistics), []).append(index)
+    found = [Estimate(Reach.SKIPPED)] * len(samples)
+    for (steps, *_), indices in alike.items():
+        for group in split(indices, max(_ENTRIES // steps, 1)):
+            with np.errstate(all="ignore"):
+                table = _Table(experiment, target, [samples[i] for i in group], steps, budget)
+                columns = [table.estimates(i) for i in range(len(target.comparisons))]
+            for index, *row in zip(group, *columns, strict=True):
+                found[index] = _worst(row, target.is_equality)
     return found
+
+
+def _worst(estimates: Sequence[Estimate], is_equality: bool) -> Estimate:
+    if len(estimates) == 1:
+        return estimates[0]
+    if is_equality:  # one side of it that the draws cannot resolve leaves it unresolved
+        lowest = min(each.reach for each in estimates)
+        estimates = [each._replace(reach=lowest) for each in estimates]
+    worst = max(
+        estimates, key=lambda x: (x.z > SUSPICIOUS, x.faint, x.reach, max(x.worse_z, 1), x.hope)
+    )
+    return worst._replace(undefined=any(each.undefined for each in estimates))
+
+
+@lru_cache(maxsize=256)
+def _folded(side: Node, keys: frozenset[str]) -> tuple[Node, dict[str, Node]]:
+    """`side`, with a name for each largest part that has none of `keys`; and those parts."""
+    if side.names().isdisjoint(keys):
+        return tree.name(to_text(side)), {to_text(side): side}
+    args = [_folded(arg, keys) for arg in side.args]
+    parts = {name: part for _, inner in args for name, part in inner.items()}
+    return Node(side.op, tuple(arg for arg, _ in args), side.text), parts
+
+
+def _part(node: Node, values: Values) -> Any:
+    value = evaluate(node, values)
+    return value if np.isfinite(ends(value).high).all() else evaluate_precisely(node, values)
+
+
+class _Table:
+    """Samples with the same statistics and as many steps.
+
+    Each statistic is seen in four ways: as its `centre`, with its `spread`, over the whole `span`
+    that it could take, and with what could stay `unseen` behind draws that never vary.
+    """
+
+    def __init__(
+        self, experiment: Experiment, target: Target, samples: list[Sample], steps: int, budget: int
+    ) -> None:
+        self.target, self.samples, self.shape = target, samples, (len(samples), steps)
+        self.centre: Values = {}
+        self.spread: Values = {}
+        self.span: Values = {}
+        self.unseen: Values = {}
+        self.parts: Values = {}  # of the formula, outside its statistics
+        for key, node in target.drawn.items():
+            self.span[key] = Bracket(0.0, 1.0) if node.op == "P" else Bracket(-math.inf, math.inf)
+            if key in samples[0].statistics:
+                self._add(key, node, min(_RESOLVED / budget, 0.5))
+            elif key in samples[0].fixed:
+                exact = self._rows([sample.fixed[key] for sample in samples])
+                self.centre[key] = self.spread[key] = self.unseen[key] = exact
+        drawn = [key for key in target.statistics if key in samples[0].statistics]
+        self.nearness = [
+            max((x.statistics[k].nearness for k in drawn), default=0.0) for x in samples
+        ]
+        self.admitted = self._rows([sample.admitted for sample in samples]) > 0
+        self.bracketed = np.array([[sample.bracketed] for sample in samples])
+        self.rounding = self._rows([stated_rounding(experiment, x.fixed) for x in samples])
+        means = [self.centre[key] for key, node in target.statistics.items() if node.op == "E"]
+        sizes = (np.where(np.isfinite(end), abs(end), 0) for x in means for end in ends(x))
+        self.sizes = reduce(np.maximum, sizes, np.zeros(self.shape))
+        self.peaks = so_far(self.sizes)
+        # Only a mean of plain draws carries their rounding along a trajectory.
+        self.floor = self.peaks * (
+            FLOOR * (experiment.rounding is None and bool(drawn) and steps > 1)
+        )
+
+    def _rows(self, values: Sequence[Any]) -> Any:
+        if Bracket in map(type, values):
+            return Bracket(*map(self._rows, zip(*map(ends, values), strict=True)))
+        rows = np.empty(self.shape)
+        for index, value in enumerate(values):
+            rows[index] = value
+        return rows
+
+    def _add(self, key: str, node: Node, share: float) -> None:
+        parts = [sample.statistics[key] for sample in self.samples]
+        low = high = tallies.stacked([part.low for part in parts])
+        if any(len(part.ends) > 1 for part in parts):
+            high = tallies.stacked([part.high for part in parts])
+        span = self._rows([part.span for part in parts])
+        room = span.low - low.mean, span.high - high.mean
+        # Where draws are few or alike their scatter says little, so allow for two at either end.
+        below, above = (np.where(np.isfinite(x), 2 * x / (low.size + 2), 0) for x in room)
+        hidden = np.where(low.m2 + high.m2 == 0, share * np.array(room), 0)
+        self.centre[key] = low.mean if low is high else Bracket(low.mean, high.mean)
+        self.spread[key] = Bracket(low.mean - low.error + below, high.mean + high.error + above)
+        self.unseen[key] = Bracket(low.mean + hidden[0], high.mean + hidden[1])
+        if node.op == "E":
+            self.span[key] = span
+
+    def _sides(self, comparison: Comparison) -> list[list[Bracket]]:
+        """The small and the large side, in each of the four ways."""
+        keys, sides = frozenset(self.target.statistics), []
+        for side in (comparison.small, comparison.large):
+            folded, parts = _folded(side, keys)
+            sides.append(folded)
+            for name in parts.keys() - self.parts.keys():
+                self.parts[name] = self._rows([_part(parts[name], x.fixed) for x in self.samples])
+        scopes = (self.parts | x for x in (self.centre, self.spread, self.span, self.unseen))
+        return [[ends(evaluate(side, scope)) for side in sides] for scope in scopes]
+
+    def estimates(self, index: int) -> list[Estimate]:
+        comparison = self.target.comparisons[index]
+        (small, large), wide, loose, hidden = self._sides(comparison)
+        gap, worst = small.low - large.high, small.high - large.low
+        tolerance = tolerance_of(small.low, large.high, self.rounding)
+        error = gap - (wide[0].low - wide[1].high)
+        if (pair := comparison.paired and to_text(comparison.paired)) in self.samples[0].statistics:
+            error = np.minimum(error, ends(self.centre[pair]).low - self.spread[pair].low)
+        error = np.maximum(error, tolerance)
+        # A ratio of probabilities is undefined only until its events have shown up.
+        lacking = (np.isnan(hidden[0].low) | np.isnan(hidden[1].high)) & np.isnan(gap)
+        lacking = (lacking | (hidden[0].low - hidden[1].high == math.inf)) & self.admitted
+        reach = _reach(comparison, gap, worst, loose, hidden) * (self.admitted & ~lacking)
+        zero, worse = origin(self.target, comparison), np.where(self.bracketed, worst, gap)
+        size = np.maximum(abs(small.high - zero), abs(large.low - zero)) + error
+        scores = [(gap - tolerance) / error, (worse - tolerance) / error, (worse + error) / size]
+        decayed = (gap > 0) & (gap <= self.floor)
+        steps, scores, faint = _in_danger(np.fmin(np.fmax(scores, -1e300), 1e300), reach, decayed)
+        place = np.arange(len(gap)), steps
+        columns = (
+            *(steps, *(score[place] for score in scores), np.array(self.nearness), gap[place]),
+            *(self.sizes[place], self.peaks[:, -1], lacking.any(axis=1), faint[place]),
+        )
+        rows = zip(reach.max(axis=1).tolist(), *(x.tolist() for x in columns), strict=True)
+        return [Estimate(Reach(best), index, *row) for best, *row in rows]
+
+
+def _reach(
+    comparison: Comparison, gap: Any, worst: Any, loose: list[Bracket], hidden: list[Bracket]
+) -> Any:
+    vacuous = loose[0].high <= loose[1].low
+    if comparison.relation == "==":
+        vacuous = vacuous & (loose[0].low >= loose[1].high)
+    decided = (hidden[0].high <= hidden[1].low) | (hidden[0].low > hidden[1].high)
+    blind = ((hidden[0].high - hidden[1].low > worst) & ~decided) | np.isnan(gap)
+    return np.where(vacuous, _VACUOUS, np.where(blind, _BLIND, _TESTABLE))
+
+
+def _in_danger(scores: Any, reach: Any, decayed: Any) -> tuple[Any, Any, Any]:
+    """Each case's step most in danger, the scores that count, and the faint violations."""
+    # Draws that never vary still show a violation, as at the fixed start of a trajectory.
+    counts = reach == np.maximum(reach.max(axis=1, keepdims=True), _VACUOUS)
+    counts |= (reach == _BLIND) & (scores[0] > SUSPICIOUS)
+    faint = counts & decayed & (scores[0] > 6) & (scores[2] > LARGE)
+    z, worse_z, hope = scores = np.where(counts & ~decayed, scores, -math.inf)
+    steps = hope.argmax(axis=1)
+    if hope.shape[1] > 1:
+        for score, least in (worse_z, 1), (z, 1), (np.where(reach == _TESTABLE, z, -math.inf), 6):
+            steps = np.where(score.max(axis=1) > least, score.argmax(axis=1), steps)
+        calm = z[np.arange(len(z)), steps] < SUSPICIOUS
+        steps = np.where(calm & faint.any(axis=1), faint.argmax(axis=1), steps)
+    return steps, scores, faint

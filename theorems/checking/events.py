@@ -33,7 +33,7 @@ def per_draw(
 
 def _side(node: Node, measurement: Measurement, values: Values) -> Bracket:
     side = ends(evaluate_precisely(node, values))
-    if node.args and np.any(np.isnan(side.low) & measurement.admitted):
+    if node.args and np.isnan(side.low.max()) and np.any(np.isnan(side.low) & measurement.admitted):
         cause = f"{to_text(node)} is undefined; exclude such cases with given"
         raise UsageError(at(measurement.parameters) + cause)
     return side
@@ -55,7 +55,7 @@ def _event(experiment: Experiment, node: Node, measurement: Measurement, values:
     slack = np.where(level < np.inf, RELATIVE * level, 0.0)
     if experiment.rounding is not None:
         slack = np.maximum(slack, ends(evaluate(experiment.rounding, values)).high)
-    elif not np.all(level):
+    elif not level.all():
         names = node.names() & measurement.measured.keys()
         sizes = (
             np.median(abs(ends(values[x]).low[..., :65, :]), axis=-2, keepdims=True) for x in names

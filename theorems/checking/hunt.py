@@ -16,19 +16,31 @@ from theorems.running import seeds
 from theorems.running.chunks import Chunk, Work, split, together
 
 from .draws import Request, Sample, combined, draw
-from .estimates import SUSPICIOUS, Estimate, Reach, Test, disagree, estimate, outliers, test
+from .estimates import SUSPICIOUS, Estimate, Reach, estimate
 from .experiment import Case
 from .plan import Plan
 from .readings import is_vacuous
 from .rounding import Plateau
+from .significance import Test, disagree, outliers, test
 from .space import Shrinker, Space
 
 _CASES = 64
 _SHRUNK = 40  # of them
 _EARLY = 8  # of them, tried during the search
 _EXTENSION = 4  # times the budget, for a case that looks violated when that is spent
-_LARGEST_CHUNK = 2**20
 _DEPENDENT = "calls disagree by more than chance allows: the draws of one call must be independent"
+
+
+def _chunk_size(budget: int) -> int:
+    """Small enough that no worker waits long for another, and large enough to repay its cost."""
+    return min(max(budget // 16, 32), max(budget // 256, 2**16), 2**20)
+
+
+def _stride(found: Estimate) -> int:
+    """Doublings until the next look. A decision takes about seven standard errors, and two more
+    than those seen are allowed for, so that a look left out could hardly have brought one."""
+    z = max(abs(found.z), abs(found.worse_z))
+    return int(2 * math.log2(7 / (z + 2))) if found.reach == Reach.TESTABLE and z < 2 else 1
 
 
 class Confirmation(NamedTuple):
@@ -58,17 +70,18 @@ class Hunt:
         self.peak = 0.0
         self.refutation: Confirmation | None = None
         self.draws = self.rounds = 0
-        for case, sample in known.samples.items() if known else ():
-            self.record(case, sample)
+        self.record(known.samples if known else {})
 
-    def record(self, case: Case, sample: Sample) -> None:
-        self.samples[case] = (
-            combined(self.samples[case], sample) if case in self.samples else sample
-        )
-        found = estimate(self.experiment, self.target, self.samples[case], self.budget)
-        self.estimates[case] = found
-        self.peak = max(self.peak, found.peak)
-        self.distrusted |= dict.fromkeys(outliers(self.target, sample, found.step), case)
+    def record(self, samples: dict[Case, Sample]) -> None:
+        for case, sample in samples.items():
+            earlier = [self.samples[case]] if case in self.samples else []
+            self.samples[case] = combined([*earlier, sample])
+        totals = [self.samples[case] for case in samples]
+        estimates = estimate(self.experiment, self.target, totals, self.budget)
+        for (case, sample), found in zip(samples.items(), estimates, strict=True):
+            self.estimates[case] = found
+            self.peak = max(self.peak, found.peak)
+            self.distrusted |= dict.fromkeys(outliers(self.target, sample, found.step), case)
 
     def has_converged(self, found: Estimate) -> bool:
         """Whether a mean may have decayed to rounding level, with its bound far below."""
@@ -77,22 +90,23 @@ class Hunt:
 
     def gather(self, requests: Sequence[Request], targets: tuple[int, ...]) -> Work[list[Sample]]:
         """One sample for each request, in chunks whose size depends on the budget alone."""
-        most = min(max(self.budget // 16, 32), _LARGEST_CHUNK)
+        most = _chunk_size(self.budget)
         pieces = [
             (i, (case, (*name, start // most), min(most, count - start)))
             for i, (case, name, count) in enumerate(requests)
             for start in range(0, count, most)
         ]
         groups = split(pieces, max(most // max((piece[2] for _, piece in pieces), default=1), 1))
-        parts: dict[int, Sample] = {}
+        parts: dict[int, list[Sample]] = {}
         for batch in split(groups, 512):
             values = yield [Chunk(draw, (tuple(x for _, x in group), targets)) for group in batch]
             for (i, _), sample in zip(
                 itertools.chain(*batch), itertools.chain(*values), strict=True
             ):
-                parts[i] = combined(parts[i], sample) if i in parts else sample
+                parts.setdefault(i, []).append(sample)
                 self.draws += sample.size if sample.statistics else 1
-        return list(parts.values())
+            parts = {i: [combined(samples)] for i, samples in parts.items()}
+        return [sample for (sample,) in parts.values()]
 
     def explore(self, cases: Sequence[Case], share: float) -> Work[None]:
         """Give each case a `share` of the budget, then try at once any that is plainly violated."""
@@ -100,8 +114,7 @@ class Hunt:
         count = max(round(self.budget * share), min(24, self.budget))
         name = "search", self.index, self.rounds
         samples = yield from self.gather([(case, name, count) for case in cases], self.tallied)
-        for case, sample in zip(cases, samples, strict=True):
-            self.record(case, sample)
+        self.record(dict(zip(cases, samples, strict=True)))
         yield from self.pounce()
 
     def pounce(self, limit: int = _EARLY) -> Work[None]:
@@ -254,12 +267,15 @@ class Hunt:
         sizes += [self.budget * factor for factor in (1, 2, _EXTENSION)]
         parts: list[Sample] = []
         sample: Sample | None = None
+        due = 0
         for look, size in enumerate(sizes):
-            request = case, ("confirm", look), size - (sizes[look - 1] if look else 0)
+            if look < due and size < 0.75 * budget:
+                continue
+            request = case, ("confirm", look), size - (sample.size if sample else 0)
             (more,) = yield from self.gather([request], (self.index,))
             parts.append(more)
-            sample = combined(sample, more) if sample else more
-            found = estimate(self.experiment, self.target, sample, self.budget)
+            sample = combined([sample, more]) if sample else more
+            (found,) = estimate(self.experiment, self.target, [sample], self.budget)
             self.distrusted |= dict.fromkeys(outliers(self.target, sample, found.step), case)
             level = self.plan.settings.level / _CASES
             result = test(self.experiment, self.target, sample, found, level, self.distrusted)
@@ -267,7 +283,7 @@ class Hunt:
             if self.has_converged(found):
                 result = result._replace(may_be_rounding=True)
             # Three looks at least, so that draws which depend on each other can show it.
-            ripe = hasty or ((result.exact or enough) and (look >= 2 or not sample.statistics))
+            ripe = hasty or ((result.exact or enough) and (len(parts) > 2 or not sample.statistics))
             rejects = result.refutes and found.reach > Reach.VACUOUS and ripe
             if rejects and not hasty and disagree(parts, found.step):
                 raise UsageError(at(self.experiment.parameters(case)) + _DEPENDENT)
@@ -283,6 +299,7 @@ class Hunt:
             stuck = result.still and enough and found.z > SUSPICIOUS and futile
             if rejects or safe or stuck or hopeless or spent or not sample.statistics:
                 break
+            due = look + (1 if futile or not look else _stride(found))
         assert sample
         return Confirmation(case, sample, found, result, refuted)
 

@@ -124,7 +124,7 @@ def plan(claim: Claim, settings: Settings) -> Plan:
     others += [] if rounding is None else [rounding]
     used = set().union(*(node.names() for node in [*others, *(each.node for each in targets)]))
     takes = _arguments(claim, {*declared, *where})
-    _check_names(claim, declared, where, own.node.names() | used | set(map(plain_name, takes)))
+    _check_names(claim, declared, where, used.union(own.node.names(), map(plain_name, takes)))
     for name in names("constants", claim.constants):
         if name not in own.node.names() | where.keys():
             raise UsageError(f"the constant {name} is not in the formula{nearest(name, own_names)}")

@@ -59,7 +59,7 @@ def formula_values(experiment: Experiment, measurement: Measurement, target: Tar
         if len(inside) > 1 or sum(bool(inside & x.names()) for x in own.values()) > 1:
             raise UsageError("each Exact value must stand for one E or P, under a name of its own")
         if inside:
-            low, high = ends(values.setdefault(key, values[inside.pop()]))
+            low, high = ends(values.setdefault(key, values[min(inside)]))
             if node.op == "P" and (np.any(high < -RELATIVE) or np.any(low > 1 + RELATIVE)):
                 raise UsageError(f"{at(measurement.parameters)}the exact {key} is not in [0, 1]")
     return values
@@ -86,13 +86,17 @@ def ranges(
     values: Values,
     booleans: Iterable[str] = (),
 ) -> Values:
-    """`values`, with all that `within` and P leave possible in place of what was measured."""
-    known = dict.fromkeys(booleans, _UNIT)
+    """`values`, with all that `within` and P leave possible in place of what was measured.
+
+    An end of `within` may be anything, if it rests on a measured name that `values` lacks.
+    """
+    known, unknown = dict.fromkeys(booleans, _UNIT), dict.fromkeys(experiment.names, _ANY)
     for name, pair in experiment.within.items():
-        known[name] = Bracket(*(evaluate(end, values) for end in pair))
-    loose, unknown = values | known, dict.fromkeys(set(experiment.names) - known.keys(), _ANY)
+        least, most = (ends(evaluate(end, unknown | values)) for end in pair)
+        known[name] = Bracket(least.low, most.high)
+    loose, drawn = values | known, values | unknown | known
     for key, node in statistics.items():
-        loose[key] = ends(evaluate(node.args[0], loose | unknown)) if node.op == "E" else _UNIT
+        loose[key] = ends(evaluate(node.args[0], drawn)) if node.op == "E" else _UNIT
     return loose
 
 

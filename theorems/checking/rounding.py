@@ -28,9 +28,15 @@ def magnitudes(values: Iterable[Any]) -> Any:
         for end in value if isinstance(value, Bracket) else [value]:
             sizes = np.abs(np.atleast_2d(end))
             largest = np.maximum(largest, sizes.max(axis=0, where=sizes < math.inf, initial=0))
-    if largest.size == 1:
-        return largest
-    return np.maximum.accumulate(np.append(largest, 0))[1:]
+    return so_far(largest)
+
+
+def so_far(sizes: Any) -> Any:
+    """Along the last axis, the largest up to the next entry."""
+    if sizes.shape[-1] == 1:
+        return sizes
+    running = np.maximum.accumulate(sizes, axis=-1)
+    return np.concatenate([running[..., 1:], running[..., -1:]], axis=-1)
 
 
 def floor_at_zero(experiment: Experiment, parameters: Values) -> float:

@@ -11,7 +11,7 @@ from theorems.claims.wording import apart, at, case_text, counted, number
 from theorems.formulas import Bracket, ends, evaluate, to_text
 from theorems.running.chunks import Chunk, Work, split, together
 
-from . import estimates, plots
+from . import plots, significance
 from .always import tightness
 from .draws import Sample, quantiles
 from .estimates import Reach
@@ -131,7 +131,7 @@ def _doubt(hunt: Hunt, found: Confirmation) -> str | None:
     # Standard errors mislead where events are few, so a count is judged by its own law.
     unlikely = (
         not counts
-        or estimates.test(hunt.experiment, hunt.target, found.sample, estimate, 1e-3).refutes
+        or significance.test(hunt.experiment, hunt.target, found.sample, estimate, 1e-3).refutes
     )
     if estimate.z > _UNDECIDED and unlikely and estimate.reach == Reach.TESTABLE and not test.still:
         return "that looks violated, but more draws must confirm it: raise --effort or --draws"

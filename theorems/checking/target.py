@@ -32,16 +32,11 @@ class Target:
     node: Node  # with the definitions of `where` put in
     comparisons: tuple[Comparison, ...]  # all must hold; an equality gives two
     statistics: Mapping[str, Node]
+    drawn: Mapping[str, Node]  # the statistics, with the paired differences
 
     @property
     def is_equality(self) -> bool:
         return self.node.op == "=="
-
-    @property
-    def drawn(self) -> dict[str, Node]:
-        """The statistics, with the paired differences."""
-        pairs = (comparison.paired for comparison in self.comparisons if comparison.paired)
-        return {**self.statistics, **{to_text(node): node for node in pairs}}
 
     def link(self, index: int) -> "Target":
         """One link of a chain such as `a <= q <= b`."""
@@ -108,7 +103,8 @@ def target(text: str, definitions: Mapping[str, Node], label: str = "") -> Targe
             comparisons.append(Comparison(left, right, link.op, False, _paired(*link.args)))
         if link.op not in ("<=", "<"):
             comparisons.append(Comparison(right, left, link.op, True, _paired(*link.args[::-1])))
-    return Target(label, text, typed, node, tuple(comparisons), statistics)
+    pairs = {to_text(each.paired): each.paired for each in comparisons if each.paired}
+    return Target(label, text, typed, node, tuple(comparisons), statistics, statistics | pairs)
 
 
 def with_bound(formula: str, bound: str) -> str:

@@ -64,7 +64,7 @@ _FROM_ZERO = ("sqrt", "log", "log2", "log10")
 def apply(op: str, *args: Any) -> Any:
     """The operation's value, or a bracket of its values if an argument is a bracket."""
     function = POINTWISE[op]
-    if not any(isinstance(arg, Bracket) for arg in args):
+    if Bracket not in map(type, args):
         return function(*args)
     (low, high), *rest = map(ends, args)
     if op in ("min", "max"):

@@ -41,11 +41,9 @@ def evaluate_precisely(node: Node, values: Mapping[str, Any]) -> Any:
     if all(isinstance(values[name], float | int | np.number) for name in node.names()):
         if node.is_statement or not node.args:
             return evaluate(node, values)
-        if any(part.op in tree.BINDERS for part in node.walk()):
-            rough = evaluate(node, values)
-            long = (part for part in node.walk() if part.op in tree.BINDERS)
-            if np.isfinite(rough) and any(_is_long(part, values) for part in long):
-                return rough
+        long = any(_is_long(part, values) for part in node.walk() if part.op in tree.BINDERS)
+        if long and np.isfinite(rough := evaluate(node, values)):
+            return rough
         return np.float64(precise_value(node, values))
     if not node.args or node.is_statement or node.op in tree.BINDERS:
         return evaluate(node, values)
@@ -73,7 +71,7 @@ def _value(node: Node, values: Mapping[str, Any]) -> Any:
         raise UsageError(f"{to_text(node)} has no value at a single point")
     args = [_value(arg, values) for arg in node.args]
     if op in COMPARE:
-        if not any(isinstance(arg, Bracket) for arg in args):
+        if Bracket not in map(type, args):
             return COMPARE[op](*args)
         left, right = map(ends, args)
         answer = COMPARE[op](left.low, right.high)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from typing import Any
 
 RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
 CONNECTIVES = ("and", "or", "not")
@@ -41,14 +43,22 @@ class Node:
     def is_statement(self) -> bool:
         return self.op in RELATIONS or self.op in CONNECTIVES
 
-    def names(self) -> set[str]:
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without the cached set, whose order varies: saved work is named by these bytes.
+        return Node, (self.op, self.args, self.text)
+
+    def names(self) -> frozenset[str]:
         """The free names."""
+        return self._names
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
         if self.op == "name":
-            return {self.text}
+            return frozenset([self.text])
         if self.op in BINDERS:
             term, index, first, last = self.args
             return (term.names() - {index.text}) | first.names() | last.names()
-        return set().union(*(arg.names() for arg in self.args))
+        return frozenset().union(*(arg.names() for arg in self.args))
 
     def walk(self) -> Iterator[Node]:
         yield self

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from theorems.errors import UsageError
 
@@ -19,6 +20,10 @@ from .chunks import Chunk
 _unpacked: dict[str, Any] = {}
 _KEPT = 8
 _Cached: Any = type(functools.cache(len))
+
+# Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it returns
+# each temporary array to the system, and fetching the pages again costs more than the arithmetic.
+np.empty(2**24, np.uint8)
 
 
 class CannotShip(Exception):

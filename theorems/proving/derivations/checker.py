@@ -47,7 +47,7 @@ def check_derivation(
     whole = conclusion.substitute(abbreviations)
     assumed = set().union(*(node.substitute(abbreviations).names() for node in hypotheses))
     chosen = set(assumed if parameters is None else parameters) - set(constants)
-    seen = whole.names().union(assumed, chosen, *(node.names() for node in abbreviations.values()))
+    seen = assumed.union(whole.names(), chosen, *(node.names() for node in abbreviations.values()))
     scope = Scope(chosen, set(integers), chosen | set(constants) | _outside_means(whole), seen)
     scope.abbreviations = {name: scope.expand(node) for name, node in abbreviations.items()}
     ledger = Ledger(scope, hypotheses, constants, grows)
@@ -88,7 +88,7 @@ def check_derivation(
 def _outside_means(conclusion: Node) -> set[str]:
     """A claim about a mean or a probability has no random name outside it."""
     means = [part for part in conclusion.walk() if part.op in tree.STATISTICS]
-    return conclusion.names().difference(*(mean.names() for mean in means)) if means else set()
+    return set(conclusion.names()).difference(*(mean.names() for mean in means)) if means else set()
 
 
 def _require_text(step: Step) -> None:
