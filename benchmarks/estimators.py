@@ -110,3 +110,4 @@ def comparisons() -> Iterator[Comparison]:
     yield _tall_logistic(1_000_000, 5)
     yield _tall_logistic(20_000, 200)
     yield _tall_logistic(20_000, 200, correlation=0.8)
+    yield _tall_logistic(20_000, 500)

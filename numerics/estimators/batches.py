@@ -1,5 +1,6 @@
 """Batches of designs and responses: their shapes, and their division among threads."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
@@ -13,7 +14,7 @@ from threadpoolctl import ThreadpoolController
 from numerics.arrays import Array, InputError
 
 MAX_COLUMNS = 20_000  # a Gram matrix of this order takes 3.2 GB
-_WORK_PER_THREAD = 1_000_000  # in multiplications: less does not repay the start of a thread
+_WORK_PER_THREAD = 400_000  # in multiplications: less does not repay the waking of a thread
 
 
 def batch_shape(A: Array, b: Array) -> tuple[int, ...]:
@@ -54,6 +55,12 @@ def serial_blas(work: int) -> AbstractContextManager[Any]:
     return _libraries().limit(limits=1, user_api="blas") if work >= 10_000 else nullcontext()
 
 
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Threads are kept, since new ones take as long as a pass over 30 MB. A fork has none."""
+    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS)
+
+
 def in_threads(task: Callable[[slice], None], count: int, work: int) -> None:
     """Run `task` on slices that divide `range(count)`, where each member costs about `work`."""
     threads = min(numba.config.NUMBA_NUM_THREADS, count, count * work // _WORK_PER_THREAD)
@@ -61,5 +68,7 @@ def in_threads(task: Callable[[slice], None], count: int, work: int) -> None:
         task(slice(0, count))
         return
     parts = [slice(count * k // threads, count * (k + 1) // threads) for k in range(threads)]
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(task, parts))
+    others = [_pool(os.getpid()).submit(task, part) for part in parts[1:]]
+    task(parts[0])
+    for other in others:
+        other.result()

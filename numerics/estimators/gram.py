@@ -15,7 +15,9 @@ from numerics.arrays import Array, compiled
 Integers = NDArray[np.int32]
 # Sums may be reordered, but NaN and infinity keep their meaning: they signal bad input.
 REORDER = {"reassoc", "contract"}
-_LIBRARY_FROM = 16  # with fewer columns, a call to BLAS costs more than its arithmetic
+# With fewer columns than these, the loops below are faster than a call to the library.
+_BLAS_FROM = 64
+_LAPACK_FROM = 16
 
 
 def _routine(library: str, name: str, arguments: int) -> types.ExternalFunction:
@@ -43,18 +45,28 @@ def block_length(n: int) -> int:
 def add_gram(block: Array, gram: Array, integers: Integers) -> None:
     """gram += block block'. `integers` is int32 workspace of length 3."""
     p, length = block.shape
-    if p >= _LIBRARY_FROM:
+    if p >= _BLAS_FROM:
         integers[0], integers[1] = p, length
         order, inner, one = integers.ctypes, integers[1:].ctypes, _ONE.ctypes
         upper, transposed = _UPPER.ctypes, _TRANSPOSED.ctypes
         _dsyrk(upper, transposed, order, inner, one, block.ctypes, inner, one, gram.ctypes, order)
         return
-    for j in range(p):
-        for k in range(j + 1):
-            total = 0.0
+    # Tiles of 3 by 3 fill the registers, and take nine products from six loads.
+    for j in range(0, p, 3):
+        j1, j2 = min(j + 1, p - 1), min(j + 2, p - 1)
+        for k in range(0, j + 1, 3):
+            k1, k2 = min(k + 1, p - 1), min(k + 2, p - 1)
+            ad = ae = af = bd = be = bf = cd = ce = cf = 0.0
             for i in range(length):
-                total += block[j, i] * block[k, i]
-            gram[j, k] += total
+                a, b, c = block[j, i], block[j1, i], block[j2, i]
+                d, e, f = block[k, i], block[k1, i], block[k2, i]
+                ad, ae, af = ad + a * d, ae + a * e, af + a * f
+                bd, be, bf = bd + b * d, be + b * e, bf + b * f
+                cd, ce, cf = cd + c * d, ce + c * e, cf + c * f
+            tile = (ad, ae, af), (bd, be, bf), (cd, ce, cf)
+            for row in range(min(3, p - j)):
+                for column in range(min(3, j + row + 1 - k)):
+                    gram[j + row, k + column] += tile[row][column]
 
 
 @compiled(error_model="numpy")
@@ -69,7 +81,7 @@ def factor(gram: Array, p: int, work: Array, integers: Integers) -> float:
         if not 1e-200 < gram[j, j] < 1e200:
             return np.inf
         work[0, j] = np.sqrt(gram[j, j])
-    if p >= _LIBRARY_FROM:
+    if p >= _LAPACK_FROM:
         integers[0], integers[1] = p, len(gram)
         order, stride = integers.ctypes, integers[1:].ctypes
         _dpotrf(_UPPER.ctypes, order, gram.ctypes, stride, integers[2:].ctypes)
@@ -118,7 +130,7 @@ def invert_each(grams: Array, inverses: Array, conditions: Array) -> None:
             _back_substitute(grams[k], inverses[k, j, : j + 1])
 
 
-@compiled(error_model="numpy")
+@compiled(fastmath=REORDER, error_model="numpy")
 def solve(L: Array, g: Array) -> float:
     """Overwrite g with (LL')^(-1) g, and return the inner product of the two."""
     energy = 0.0

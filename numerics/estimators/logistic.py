@@ -12,6 +12,8 @@ from numerics.estimators.batches import batch_shape, flattened, in_threads, seri
 from numerics.estimators.gram import block_length
 from numerics.estimators.likelihoods import signs_of
 
+_NEWTON_UP_TO = 25_000_000  # about the work of a Hessian; past it, L-BFGS repays its overheads
+
 
 @dataclass(frozen=True)
 class LogisticFit:
@@ -89,7 +91,7 @@ def _newton(
 def _quick_fits(A: Array, signs: Array) -> tuple[Array, Array, Indices]:
     """The estimates, losses and statuses that Newton's method settles by itself."""
     count, (n, p) = len(signs), A.shape[1:]
-    if n < 8 * p or (n < 8000 and p < 48):
+    if n < 8 * p or n * (p + 8) ** 2 < _NEWTON_UP_TO:
         return _newton(A, signs)
     x, losses, status = np.zeros((count, p)), np.zeros(count), np.full(count, newton.EXISTS)
     if n >= 1000 * p:  # a fit to some of the rows then costs less than the passes that it saves

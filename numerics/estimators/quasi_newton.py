@@ -7,12 +7,13 @@ Newton's decrement. A direction d that separates has |g'd| >= sum_i q_i <z_i, d>
 so there is none if that bound is under 1.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from numerics.arrays import Array, Indices
+from numerics.estimators.batches import in_threads
 from numerics.estimators.gram import factor, solve
 from numerics.estimators.newton import PROOF_UP_TO, weigh
 from numerics.estimators.tall import gradient_and_loss
@@ -30,32 +31,42 @@ def spread_rows(n: int, size: int) -> Indices:
     return np.array((k + k**2 * golden % 1) * (n / size), np.int64)
 
 
-@dataclass
 class _Search:
-    A: Array
-    signs: Array
-    x: Array
-    gradient: Array
-    loss: float
+    def __init__(self, A: Array, signs: Array, start: Array) -> None:
+        self.A, self.signs, self.x, self.backwards = A, signs, start, True
+        self.gradient, self.loss = self.evaluate(start)
 
-    def weighted(self, size: int, *, proof: bool = False) -> Iterator[Array]:
-        """Blocks of `size` rows in all, whose Gram matrix stands for the Hessian, or for W."""
-        rows = spread_rows(len(self.A), size)
-        for start in range(0, len(rows), _BLOCK):
-            chosen = rows[start : start + _BLOCK]
-            block, (q, roots) = self.A.take(chosen, axis=0), np.empty((2, len(chosen)))
-            weigh(block @ self.x * self.signs[chosen], q, roots)
-            block *= (np.minimum(q, roots) if proof else roots)[:, None]
-            block *= np.sqrt(len(self.A) / len(rows))
-            yield block
+    def evaluate(self, x: Array) -> tuple[Array, float]:
+        self.backwards = not self.backwards
+        return gradient_and_loss(self.A, self.signs, x, backwards=self.backwards)
+
+    def summed(self, square: Solver, size: int, *, proof: bool = False) -> Array:
+        """The sum of `square` on blocks of `size` rows in all, weighted as in the Hessian or W."""
+        rows, p = spread_rows(len(self.A), size), len(self.x)
+        # The shares do not depend on the threads, and their squares take less room than their rows.
+        count = max(k for k in (1, 2, 4, 8) if k == 1 or k * max(p, 128) <= len(rows))
+        shares: list[Any] = [0] * count
+
+        @np.errstate(all="ignore")  # entries out of range fail the caller's tests
+        def add(s: slice) -> None:
+            for k in range(s.start, s.stop):
+                for start in range(k, len(rows), count * _BLOCK):
+                    chosen = rows[start : start + count * _BLOCK : count]
+                    block, (q, roots) = self.A.take(chosen, axis=0), np.empty((2, len(chosen)))
+                    weigh(block @ self.x * self.signs[chosen], q, roots)
+                    block *= (np.minimum(q, roots) if proof else roots)[:, None]
+                    shares[k] += square(block)
+
+        in_threads(add, count, 4 * p * len(rows) // count)
+        return np.asarray(sum(shares) * (len(self.A) / len(rows)))
 
     def diagonal(self, size: int) -> Solver | None:
-        squares = sum(np.einsum("ij,ij->j", block, block) for block in self.weighted(size))
+        squares = self.summed(lambda block: np.einsum("ij,ij->j", block, block), size)
         return (lambda g: g / squares) if np.all((squares > 1e-200) & (squares < 1e200)) else None
 
     def gram(self, size: int, *, proof: bool = False) -> Solver | None:
         p = len(self.x)
-        L = np.asarray(sum(block.T @ block for block in self.weighted(size, proof=proof)))
+        L = self.summed(lambda block: block.T @ block, size, proof=proof)
         if not factor(L, p, np.empty((2, p)), np.empty(3, np.int32)) < PROOF_UP_TO:
             return None
 
@@ -79,12 +90,12 @@ class _Search:
                 return step
             if len(decrements) > 4 and not 0 < decrements[-1] < decrements[-5] / 300:
                 return None
-            gradient, loss = gradient_and_loss(self.A, self.signs, self.x + step)
+            gradient, loss = self.evaluate(self.x + step)
             while not loss <= self.loss + 1e-13 * len(self.A):
                 if (patience := patience - 1) < 0:
                     return None
                 step /= 4
-                gradient, loss = gradient_and_loss(self.A, self.signs, self.x + step)
+                gradient, loss = self.evaluate(self.x + step)
             change = gradient - self.gradient
             if step @ change > 0:
                 pairs.append((step, change, float(step @ change)))
@@ -116,7 +127,7 @@ def _two_loops(v: Array, pairs: list[tuple[Array, Array, float]], model: Solver)
 def minimise(A: Array, signs: Array, start: Array) -> tuple[Array, float] | None:
     """The minimiser and its loss, or None unless it is proved to exist and to be unique."""
     n, p = A.shape
-    search = _Search(A, signs, start, *gradient_and_loss(A, signs, start))
+    search = _Search(A, signs, start)
     sample = max(n // 24, 16 * p, 2000)
     # From a start that is near already, the diagonal would save nothing.
     for size in [0] * (not start.any()) + [sample] + [n] * 4:
@@ -125,7 +136,7 @@ def minimise(A: Array, signs: Array, start: Array) -> tuple[Array, float] | None
         with np.errstate(all="ignore"):  # entries out of range fail the tests, and go to Newton
             model = search.gram(size) if size else search.diagonal(2000)
             step = model and search.descend(model, patience=4 if size else 0)
-            if step is not None and any(map(search.is_proved, [3 * p + 100, size or sample])):
+            if step is not None and any(map(search.is_proved, [2 * p + 100, size or sample])):
                 return search.x + step, search.loss
         if model is None and size == n:
             break

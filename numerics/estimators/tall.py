@@ -1,79 +1,81 @@
 """The logistic loss and its gradient for very many rows, in one pass over the data."""
 
-from typing import Any
+import math
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
-from numerics.arrays import Array, compiled
+from numerics.arrays import Array, Indices, compiled
 from numerics.estimators.batches import in_threads
 from numerics.estimators.gram import REORDER
 from numerics.estimators.newton import block_loss, weigh
 
 _CHUNK = 1024  # rows summed apart, so that the total does not depend on the number of threads
-_BLOCK = 64  # rows that stay in the fastest cache between their two uses
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(context: Any, address: Any) -> Any:
-    """Ask for the cache line at an address. It is only a hint, so any address is safe."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, integer = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, integer, integer, integer])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        builder.call(hint, [builder.inttoptr(arguments[0], pointer), *map(integer, (0, 2, 1))])
-
-    return types.void(types.intp), emit
 
 
 @compiled(inline="always")
-def _fetch(A: Array, row: int) -> None:
-    """Start to load two rows, so that memory is never idle while we compute."""
-    for byte in range(0, 2 * A.strides[0], 64):
-        _prefetch(np.intp(A.ctypes.data) + row * A.strides[0] + byte)
+def _rows(A: Array, i: int, apart: int) -> tuple[Array, Array, Array, Array]:
+    """Four rows, of which any past the end repeat the last."""
+    last = len(A) - 1
+    return (
+        A[np.uint64(min(i, last))],
+        A[np.uint64(min(i + apart, last))],
+        A[np.uint64(min(i + 2 * apart, last))],
+        A[np.uint64(min(i + 3 * apart, last))],
+    )
 
 
 @compiled(fastmath=REORDER)
-def _sweep(A: Array, signs: Array, x: Array, first: int, sums: Array) -> None:
-    """Fill each row of `sums` with the gradient and the loss of one chunk, from chunk `first`."""
+def _sweep(A: Array, signs: Array, x: Array, chunks: Indices, sums: Array) -> None:
+    """Fill the rows `chunks` of `sums`, each with the gradient and the loss of its chunk.
+
+    The quarters of a chunk are read side by side, since the processor fetches ahead on each long
+    stream. One loop takes the margins of new rows and adds the last ones, which are in the cache,
+    to the gradient: so memory is never idle.
+    """
     p = len(x)
-    margins, q, roots = np.zeros(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK)
-    for chunk in range(len(sums)):
-        begin, total = (first + chunk) * _CHUNK, sums[chunk]
-        for start in range(begin, min(begin + _CHUNK, len(A)), _BLOCK):
-            rows, labels = A[start : start + _BLOCK], signs[start : start + _BLOCK]
-            last = len(rows) - 1
-            # Four rows at a time share their loads of x and of the total.
-            for i in range(0, last + 1, 4):
-                a, b = rows[i], rows[min(i + 1, last)]
-                c, d = rows[min(i + 2, last)], rows[min(i + 3, last)]
-                _fetch(A, start + _BLOCK + i // 2)
+    depth = 32 if p <= 32 else 8  # the rows of each quarter in a block
+    margins, labels = np.empty(4 * depth), np.empty(4 * depth)
+    q, roots = np.empty(4 * depth), np.empty(4 * depth)
+    for chunk in chunks:
+        rows, total = A[chunk * _CHUNK : (chunk + 1) * _CHUNK], sums[chunk]
+        quarter = -(-len(rows) // (4 * depth)) * depth
+        q.fill(0.0)
+        for start in range(0, quarter + depth, depth):
+            for i in range(depth):
+                a, b, c, d = _rows(rows, min(start, quarter - depth) + i, quarter)
+                e, f, g, h = _rows(rows, max(start - depth, 0) + i, quarter)
+                qe, qf, qg, qh = q[i], q[i + depth], q[i + 2 * depth], q[i + 3 * depth]
                 s = t = u = v = 0.0
                 for j in range(p):
                     s, t, u, v = s + a[j] * x[j], t + b[j] * x[j], u + c[j] * x[j], v + d[j] * x[j]
-                margins[i], margins[i + 1], margins[i + 2], margins[i + 3] = s, t, u, v
-            for i in range(last + 1):
+                    total[j] -= qe * e[j] + qf * f[j] + qg * g[j] + qh * h[j]
+                margins[i], margins[i + depth] = s, t
+                margins[i + 2 * depth], margins[i + 3 * depth] = u, v
+            if start == quarter:
+                break
+            padding = 0  # rows past the end get the label 0, and so the loss log 2
+            for k in range(4):
+                first = chunk * _CHUNK + k * quarter + start
+                known, target = signs[first : first + depth], labels[k * depth :]
+                for i in range(depth):
+                    target[i] = known[i] if i < len(known) else 0.0
+                padding += depth - len(known)
+            for i in range(4 * depth):
                 margins[i] *= labels[i]
             weigh(margins, q, roots)
-            total[p] += block_loss(margins, q, last + 1)
-            for i in range(last + 1):
+            total[p] += block_loss(margins, q, 4 * depth) - padding * math.log(2)
+            for i in range(4 * depth):
                 q[i] *= labels[i]
-            for i in range(last + 1, _BLOCK):
-                q[i] = 0.0
-            for i in range(0, last + 1, 4):
-                a, b = rows[i], rows[min(i + 1, last)]
-                c, d = rows[min(i + 2, last)], rows[min(i + 3, last)]
-                _fetch(A, start + _BLOCK + (_BLOCK + i) // 2)
-                s, t, u, v = q[i], q[i + 1], q[i + 2], q[i + 3]
-                for j in range(p):
-                    total[j] -= s * a[j] + t * b[j] + u * c[j] + v * d[j]
 
 
-def gradient_and_loss(A: Array, signs: Array, x: Array) -> tuple[Array, float]:
+def gradient_and_loss(A: Array, signs: Array, x: Array, *, backwards: bool) -> tuple[Array, float]:
+    """Passes in alternate directions start with the rows that are still in the cache."""
     sums = np.zeros((-(-len(A) // _CHUNK), len(x) + 1))
-    in_threads(lambda s: _sweep(A, signs, x, s.start, sums[s]), len(sums), _CHUNK * len(x))
+
+    def sweep(s: slice) -> None:
+        chunks = np.arange(s.stop - 1, s.start - 1, -1) if backwards else np.arange(s.start, s.stop)
+        _sweep(A, signs, x, chunks, sums)
+
+    in_threads(sweep, len(sums), _CHUNK * (len(x) + 10))
     total = sums.sum(axis=0)
     return total[:-1], float(total[-1])
