@@ -14,6 +14,7 @@ from .dictionary import LARGE, THREADS, Dictionary
 from .gram import gram_of
 from .inputs import binary_scale
 from .kernels import ROUNDING, kernel
+from .lookahead import pays_to_guess
 from .loop import Approximation, greedy_loop
 from .runs import orthogonal_runs
 from .selection import Search
@@ -63,11 +64,13 @@ def run_batch(
     norms, coefficients = np.empty((count, steps + 1)), np.zeros((count, size))
     selected, searches = np.full((count, steps), -1), count * useful
 
-    few = 4 * searches < size and weakness.min(initial=1) == 1  # so few atoms are scored in full
+    strict = bool(weakness.min(initial=1) == 1)
+    few = 4 * searches < size and strict  # so few atoms are scored in full
     # Threads share out the targets if they can, and otherwise each scan of a large dictionary.
     parallel = count > 1 and not few and searches * (matrix.size + 2**16) > WORK
     split = THREADS > 1 and matrix.size >= LARGE and (count == 1 or few)
-    whole_runs = update == "orthogonal" and norm == 2 and not split
+    ahead = strict and matrix.size >= LARGE and count <= 2 and pays_to_guess(n, size, useful)
+    whole_runs = update == "orthogonal" and norm == 2 and (ahead or not split)
     shared = whole_runs and count > 1 and not few and _gram_pays(n, size, count, useful)
 
     def advance(rows: slice) -> None:
@@ -76,7 +79,7 @@ def run_batch(
         with np.errstate(over="ignore"):  # beside a tiny target, infinity serves as well
             radii, enough = radius / scale, tolerance / scale
         if whole_runs:
-            errors, chosen, weights = orthogonal_runs(atoms, gram, f, weakness, enough)
+            errors, chosen, weights = orthogonal_runs(atoms, gram, f, weakness, enough, ahead=ahead)
         else:
             approximation = (
                 euclidean_update(update, f, useful, radii)

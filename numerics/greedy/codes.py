@@ -1,16 +1,18 @@
 """Estimates of the scores from a copy of the dictionary in 8 bits, an eighth as much to read."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from numerics.arrays import Array
+from numerics.arrays import Array, Indices
 
-from .kernels import allocating_kernel, dot, inner_kernel, signed_power
-from .panel import WIDTH, panel_products
+from .kernels import allocating_kernel, dot, inlined_kernel, inner_kernel, signed_power
+from .panel import GROUP, WIDTH, group_products, panel_products
 
 Singles = NDArray[np.float32]
+UNDERFLOW = 1e-37  # of an estimate
 
 
 class Columns(NamedTuple):
@@ -23,12 +25,23 @@ class Columns(NamedTuple):
 
 
 class Codes(NamedTuple):
-    """Each atom of norm 1 is its grain times its code, but for an error of norm at most `loss`."""
+    """Each atom of norm 1 is nearly its grain times its code."""
 
     panels: NDArray[np.int8]
     grains: Singles
-    loss: float
-    reach: float  # the largest Euclidean norm that an atom can have
+    levels: float  # the norm that a direction is given
+    slack: float  # the largest error of an estimate, against a direction of norm 1
+
+
+def length_in_levels(n: int) -> float:
+    """The norm that a direction is given, so that its entries fit 16 bits and their sums 32."""
+    return min(32000.0, 2.0**30 / (128 * math.sqrt(n)))
+
+
+def slacks(losses: Array, n: int, p: float) -> Array:
+    """Each atom's error of estimate, from the norm of what its code loses."""
+    reach = n ** max(0.5 - 1 / p, 0.0)  # the largest Euclidean norm that an atom can have
+    return np.asarray(losses + (reach + losses) * (n**0.5 / (2 * length_in_levels(n)) + 1e-6))
 
 
 @inner_kernel
@@ -95,25 +108,59 @@ def encode(
 
 
 @inner_kernel
+def _round(codes: Codes, direction: Array, levels: NDArray[np.int16]) -> tuple[float, float]:
+    """Put the direction in 16 bits. Returns their unit, and a bound on the estimates' error."""
+    length: float = np.sqrt(dot(direction, direction)) + 1e-300
+    factor = codes.levels / length
+    for i in range(len(direction)):
+        levels[i] = np.int32(np.rint(direction[i] * factor))
+    return length / codes.levels, length * codes.slack + UNDERFLOW
+
+
+@inlined_kernel
+def _store(
+    codes: Codes, panel: int, sums: NDArray[np.int32], unit: float, estimates: Singles
+) -> None:
+    grains, scores = codes.grains[panel * WIDTH :], estimates[panel * WIDTH :]
+    for j in range(len(sums)):
+        scores[j] = np.float32(sums[j]) * grains[j] * np.float32(unit)
+
+
+@inner_kernel
 def estimate_from_codes(
     codes: Codes, direction: Array, levels: NDArray[np.int16], sums: NDArray[np.int32],
-    estimates: Singles, start: int, stop: int, backward: bool,
+    estimates: Singles, backward: bool,
 ) -> float:  # fmt: skip
-    """Estimate the scores in panels `start` to `stop`, and return a bound on the error.
+    """Estimate the scores, and return a bound on the error.
 
     Going `backward` every other time begins with what is still in the cache.
     """
-    n = len(direction)
-    size = min(32000.0, 2.0**30 / (128 * np.sqrt(n)))  # levels fit 16 bits, and their sums 32
-    length: float = np.sqrt(dot(direction, direction)) + 1e-300
-    factor, unit = size / length, np.float32(length / size)
-    for i in range(n):
-        levels[i] = np.int32(np.rint(direction[i] * factor))
+    unit, slack = _round(codes, direction, levels)
+    for count in range(len(codes.panels)):
+        panel = len(codes.panels) - 1 - count if backward else count
+        panel_products(codes.panels[panel], levels, sums)
+        _store(codes, panel, sums, unit, estimates)
+    return slack
+
+
+@allocating_kernel
+def estimate_rows(
+    codes: Codes, directions: Array, rows: Indices, estimates: Singles, slack: Array,
+    backward: bool, start: int, stop: int,
+) -> None:  # fmt: skip
+    """The same for the given rows, in panels `start` to `stop`, each of which is fetched once."""
+    length, grouped = 2 * codes.panels.shape[1], len(rows) - len(rows) % GROUP
+    levels, units = np.empty(len(rows) * length, np.int16), np.empty(len(rows))
+    sums = np.empty(GROUP * WIDTH, np.int32)
+    for i, t in enumerate(rows):
+        levels[(i + 1) * length - 1] = 0
+        units[i], slack[t] = _round(codes, directions[t], levels[i * length :])
     for count in range(start, stop):
         panel = start + stop - 1 - count if backward else count
-        panel_products(codes.panels[panel], levels, sums)
-        grains, scores = codes.grains[panel * WIDTH :], estimates[panel * WIDTH :]
-        for j in range(len(sums)):
-            scores[j] = np.float32(sums[j]) * grains[j] * unit
-    rounding: float = np.sqrt(n) / (2 * size) + 1e-6
-    return length * (codes.loss + (codes.reach + codes.loss) * rounding) + 1e-37
+        for i, t in enumerate(rows):
+            place = i % GROUP * WIDTH
+            if i >= grouped:
+                panel_products(codes.panels[panel], levels[i * length :], sums[place:])
+            elif not place:
+                group_products(codes.panels[panel], levels[i * length :], sums)
+            _store(codes, panel, sums[place : place + WIDTH], units[i], estimates[t])

@@ -1,8 +1,10 @@
 """A dictionary given as a matrix, prepared for repeated searches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numba
@@ -10,7 +12,7 @@ import numpy as np
 
 from numerics.arrays import Array, Indices, InputError, finite_array
 
-from .codes import Codes, Columns, encode
+from .codes import Codes, Columns, encode, length_in_levels, slacks
 from .kernels import aligned, inner_kernel, kernel
 from .panel import WIDTH
 
@@ -26,20 +28,23 @@ class Units(NamedTuple):
 
     columns: Columns
     lengths: Array
+    shares: Array  # of the largest error of an estimate from the codes
     rows: Array
     slots: Indices
+    atoms: Indices  # the one in each row
 
 
 @kernel
-def _copy(units: Units, first: int, last: int, slot: int) -> None:
+def _fill(units: Units, first: int, last: int) -> None:
     entries, n, down, across = units.columns
-    for top in range(0, n, 64):  # in tiles that fit the cache
-        for j in range(first, last):
-            row = units.rows[slot + j - first, top : top + 64]
+    height = 8 if down > across else 512  # long strides collide in the cache
+    for top in range(0, n, height):
+        for slot in range(first, last):
+            row, start = units.rows[slot, top : top + height], units.atoms[slot] * across
             for i in range(len(row)):
-                row[i] = entries[np.uint64((top + i) * down + j * across)]
-    for j in range(first, last):
-        row, length = units.rows[slot + j - first], units.lengths[j]
+                row[i] = entries[np.uint64((top + i) * down + start)]
+    for slot in range(first, last):
+        row, length = units.rows[slot], units.lengths[units.atoms[slot]]
         for i in range(n):
             row[i] /= length
 
@@ -49,9 +54,9 @@ def locate(units: Units, j: int) -> int:
     """The row that holds atom j."""
     slots = units.slots
     if slots[j] < 0:
-        _copy(units, j, j + 1, slots[-1])
-        slots[j] = slots[-1]
+        slots[j], units.atoms[slots[-1]] = slots[-1], j
         slots[-1] += 1
+        _fill(units, slots[j], slots[-1])
     return int(slots[j])
 
 
@@ -64,7 +69,8 @@ class Dictionary:
         entries.flags.writeable = False  # or a read-only dictionary would compile everything again
         columns = Columns(entries, n, *((1, n) if by_column else (count, 1)))
         self._panels, pairs = -(-count // WIDTH), -(-n // 2)
-        panels = np.zeros((self._panels, pairs, 2 * WIDTH), np.int8)
+        panels = aligned(self._panels, pairs, 2 * WIDTH, dtype=np.int8)
+        panels[-1] = 0
         grains = np.zeros(self._panels * WIDTH, np.float32)
         self.lengths, losses = np.empty(count), np.empty(count)
         work = partial(encode, columns, norm, panels, grains, self.lengths)
@@ -72,8 +78,12 @@ class Dictionary:
         if not np.isfinite(self.lengths).all():
             finite_array(matrix, "dictionary")
             raise InputError("the norm of every atom must be below 1e308")
-        self.codes = Codes(panels, grains, float(losses.max()), n ** max(0.5 - 1 / norm, 0.0))
-        self.units = Units(columns, self.lengths, aligned(count, n), np.full(count + 1, -1))
+        errors = slacks(losses, n, norm)
+        self.codes = Codes(panels, grains, length_in_levels(n), float(errors.max()))
+        slots, shares = np.full(count + 1, -1), errors / self.codes.slack
+        self.units = Units(
+            columns, self.lengths, shares, aligned(count, n), slots, np.arange(count)
+        )
         self.units.slots[-1] = 0
 
     def copy_all(self) -> None:
@@ -82,15 +92,42 @@ class Dictionary:
 
         def work(start: int, stop: int) -> None:
             for first in range(start * WIDTH, stop * WIDTH, WIDTH):
-                _copy(self.units, first, min(first + WIDTH, count), first)
+                _fill(self.units, first, min(first + WIDTH, count))
 
         self.split(work)
         self.units.slots[:] = np.arange(count + 1)
+
+    def copy(self, atoms: Indices) -> None:
+        """Atoms that will soon be needed, in a third of the time that each alone would take."""
+        slots = self.units.slots
+        new, first = atoms[slots[atoms] < 0], int(slots[-1])
+        if len(new):  # or else threads may be sharing the slots
+            slots[-1] = last = first + len(new)
+            slots[new], self.units.atoms[first:last] = np.arange(first, last), new
+            _fill(self.units, first, last)
 
     def split(self, work: Callable[[int, int], None]) -> None:
         """Call work(start, stop) on ranges that cover the panels, at once if they are large."""
         ends = [self._panels * part // self.threads for part in range(self.threads + 1)]
         others = [self._pool.submit(work, ends[i], ends[i + 1]) for i in range(1, self.threads)]
         work(0, ends[1])
+        for other in others:
+            other.result()
+
+    @contextmanager
+    def meanwhile(self, work: Callable[[int, int], None]) -> Iterator[None]:
+        """As `split`, but this thread first runs the block, and then helps with what is left."""
+        ends = [0]
+        while left := self._panels - ends[-1]:
+            ends.append(ends[-1] + min(max(left // self.threads, 4), left))
+        parts = iter(list(pairwise(ends)))
+
+        def drain() -> None:
+            for part in parts:
+                work(*part)
+
+        others = [self._pool.submit(drain) for _ in range(1, self.threads)]
+        yield
+        drain()
         for other in others:
             other.result()

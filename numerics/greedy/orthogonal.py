@@ -97,7 +97,7 @@ def _extend_rows(
 
 
 @kernel
-def _solve_rows(lower: Array, rows: Array, sizes: Indices) -> None:
+def solve_rows(lower: Array, rows: Array, sizes: Indices) -> None:
     for t in range(len(rows)):
         back_substitute(lower[t], rows[t], sizes[t])
 
@@ -127,5 +127,5 @@ class Orthogonal:
     def weights(self, shift: float | Array = 0.0) -> Array:
         """The coefficients of the projection, moved by `shift` along the rows of `basis`."""
         rows = self._coordinates + shift
-        _solve_rows(self._lower, rows, self.sizes)
+        solve_rows(self._lower, rows, self.sizes)
         return rows

@@ -14,6 +14,7 @@ from .codes import Codes, Singles, estimate_from_codes
 from .dictionary import Dictionary, Units, locate
 from .gram import Gram, Shorts
 from .kernels import ROUNDING, aligned, kernel
+from .lookahead import run_ahead
 from .loop import Mask
 from .orthogonal import back_substitute, extend
 from .panel import WIDTH
@@ -37,9 +38,7 @@ def _run_on_atoms(
         while k < len(weakness) and error > enough[t]:
             j = selected[t, k]
             if j < 0:
-                slack = estimate_from_codes(
-                    codes, r, levels, sums, estimates, zero, len(peaks), k % 2 == 0
-                )
+                slack = estimate_from_codes(codes, r, levels, sums, estimates, k % 2 == 0)
                 j = pick(units, r, None, estimates, slack, error, condition, weakness[k], peaks)[0]
             if j < 0:
                 break
@@ -57,8 +56,9 @@ def _run_on_atoms(
 
 
 def orthogonal_runs(
-    dictionary: Dictionary, gram: Gram | None, targets: Array, weakness: Array, tolerance: Array
-) -> tuple[Array, Indices, Array]:
+    dictionary: Dictionary, gram: Gram | None, targets: Array, weakness: Array, tolerance: Array,
+    *, ahead: bool,
+) -> tuple[Array, Indices, Array]:  # fmt: skip
     """The errors, the atoms and their weights. It overwrites `targets`."""
     (count, n), steps, codes = targets.shape, len(weakness), dictionary.codes
     errors, weights = np.empty((count, steps + 1)), np.zeros((count, steps))
@@ -70,6 +70,10 @@ def orthogonal_runs(
         run_on_products(dictionary.units, gram, *runs)
         if finished.all():
             return errors, selected, weights
+    if ahead:
+        for t in np.flatnonzero(~finished):
+            run_ahead(dictionary, targets[t], enough[t], errors[t], selected[t], weights[t])
+        return errors, selected, weights
     _run_on_atoms(
         dictionary.units, codes, *runs, aligned(steps, n), np.empty((steps, steps)),
         np.empty(steps), np.empty(len(codes.grains), np.float32), np.zeros(n + n % 2, np.int16),

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from numerics.arrays import Array, Indices
 
-from .codes import Codes, Singles, estimate_from_codes
+from .codes import UNDERFLOW, Singles, estimate_rows
 from .dictionary import Dictionary, Units, locate
 from .gram import Scores, score_from_gram
-from .kernels import ROUNDING, allocating_kernel, dot, inlined_kernel, kernel, rescale
+from .kernels import ROUNDING, dot, inlined_kernel, kernel, rescale
 from .loop import Approximation, Mask
 from .panel import WIDTH
 
@@ -25,6 +25,16 @@ def _score(units: Units, direction: Array, known: Scores | None, j: int) -> floa
     if known is None:
         return dot(units.rows[locate(units, j)], direction)
     return score_from_gram(known, j)
+
+
+@inlined_kernel
+def _may_reach(
+    units: Units, known: Scores | None, estimates: Singles, slack: float, j: int, best: float
+) -> bool:
+    """Most atoms are coded far better than the worst, which `slack` allows for."""
+    if known is None:
+        return bool(abs(estimates[j]) + slack * units.shares[j] + UNDERFLOW >= best)
+    return True
 
 
 @inlined_kernel
@@ -60,7 +70,7 @@ def pick(
             first = min(first, np.int32(j if near else WIDTH))
             last = max(last, np.int32(j if near else 0))
         for j in range(panel * WIDTH + int(first), min(panel * WIDTH + int(last) + 1, count)):
-            if abs(estimates[j]) >= cut:
+            if abs(estimates[j]) >= cut and _may_reach(units, known, estimates, slack, j, best):
                 value = _score(units, direction, known, j)
                 score, margin = abs(value), min(margin, abs(abs(value) - best))
                 if score > best or (score == best and j < choice):
@@ -76,19 +86,6 @@ def pick(
                 if needed <= score < best:
                     choice, best, signed = j, score, value
     return choice, signed, margin
-
-
-@allocating_kernel
-def _estimate_rows(
-    codes: Codes, directions: Array, live: Mask, estimates: Singles, slack: Array, step: int,
-    start: int, stop: int,
-) -> None:  # fmt: skip
-    levels, sums = np.zeros(2 * codes.panels.shape[1], np.int16), np.empty(WIDTH, np.int32)
-    for t in range(len(live)):
-        if live[t]:
-            slack[t] = estimate_from_codes(
-                codes, directions[t], levels, sums, estimates[t], start, stop, (step + t) % 2 == 0
-            )
 
 
 @kernel
@@ -124,9 +121,8 @@ class Search:
 
     def __call__(self, step: int, live: Mask) -> Array:
         dictionary, now = self._dictionary, self._approximation
-        dictionary.split(
-            partial(_estimate_rows, dictionary.codes, now.directions, live, *self._guesses, step)
-        )
+        scan = dictionary.codes, now.directions, live.nonzero()[0], *self._guesses, step % 2 == 0
+        dictionary.split(partial(estimate_rows, *scan))
         _pick_rows(
             dictionary.units, now.directions, *self._guesses, now.errors, now.conditions,
             self._weakness[step], self._peaks, live, self.selected, step, self._atoms,

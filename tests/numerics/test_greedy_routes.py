@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import hadamard
 
 from numerics import wcga
-from numerics.greedy import batches, dictionary, runs
+from numerics.greedy import batches, dictionary, lookahead, runs
 from numerics.greedy.orthogonal import add_projection
 
 
@@ -69,6 +69,38 @@ def test_blocks_and_threads_change_nothing(count, norm, monkeypatch):
         monkeypatch.setattr(module, "LARGE", 100)
     monkeypatch.setattr(batches, "WORK", 0)
     assert_array_equal(wcga(atoms, targets, 6, norm=norm).coefficients, alone)
+
+
+@pytest.mark.parametrize(
+    "kind", ["plain", "coherent", "nearly parallel", "ties", "sparse", "decaying"]
+)
+@pytest.mark.parametrize(("steps", "tolerance"), [(17, 0), (40, 0), (40, 1)])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_guessing_ahead_changes_nothing(kind, steps, tolerance, threads, monkeypatch):
+    atoms, targets = problem(kind, 6)
+    expected = [wcga(atoms, f, steps, tolerance=tolerance) for f in targets]
+    for module in (batches, dictionary):
+        monkeypatch.setattr(module, "THREADS", threads)
+        monkeypatch.setattr(module, "LARGE", 100)
+    monkeypatch.setattr(batches, "pays_to_guess", lambda *sizes: True)
+    monkeypatch.setattr(lookahead, "LISTED", 4)  # so that many guesses are wrong
+    monkeypatch.delattr(runs, "_run_on_atoms")
+    for f, plain in zip(targets, expected, strict=True):
+        run = wcga(atoms, f, steps, tolerance=tolerance)
+        assert_array_equal(run.selected, plain.selected)
+        assert_array_equal(run.residual_norms, plain.residual_norms)
+        assert_array_equal(run.coefficients, plain.coefficients)
+
+
+def test_every_choice_on_a_large_dictionary_has_the_best_score():
+    rng = np.random.default_rng(2)
+    atoms, targets = rng.standard_normal((513, 8200)), rng.standard_normal((2, 513))
+    atoms[0, 5] = 200  # coded far worse than the others
+    units = atoms / np.linalg.norm(atoms, axis=0)
+    for f, selected in zip(targets, wcga(atoms, targets, 90).selected, strict=True):
+        basis = np.linalg.qr(units[:, selected]).Q
+        residuals = f[:, None] - np.cumsum(basis * (f @ basis), axis=1)
+        assert_array_equal(abs(units.T @ np.c_[f, residuals[:, :-1]]).argmax(axis=0), selected)
 
 
 @pytest.mark.parametrize("steps", [2, 30])  # atoms are copied one at a time, or all at once
