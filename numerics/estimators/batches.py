@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from numerics.arrays import Array, InputError
+from numerics.arrays import Array, Indices, InputError
 
 MAX_COLUMNS = 20_000  # a Gram matrix of this order takes 3.2 GB
 _WORK_PER_THREAD = 400_000  # in multiplications: less does not repay the waking of a thread
@@ -45,6 +45,17 @@ def flattened(array: Array, batch: tuple[int, ...], axes: int) -> Array:
     flat = np.ascontiguousarray(np.broadcast_to(array, batch + core)).reshape(-1, *core)
     flat.flags.writeable = False
     return flat
+
+
+def portions(members: Indices, entries: int) -> list[Indices]:
+    """`members`, of so many entries each, in groups whose copies take a few megabytes."""
+    most = max(2**18 // entries, 1)
+    return [members[start : start + most] for start in range(0, len(members), most)]
+
+
+def picked(array: Array, members: Indices) -> Array:
+    """array[members], with no copy of a single member, which may be large."""
+    return array[members[0], None] if len(members) == 1 else array[members]
 
 
 _libraries = cache(ThreadpoolController)  # finding them takes milliseconds

@@ -1,9 +1,14 @@
-"""The rank of a matrix whatever the units of its columns, and which columns the others repeat."""
+"""The rank of a matrix whatever the units of its columns, and which columns the others repeat.
 
+The first axis of every array is a batch.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack, qr, solve_triangular
+from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 from numerics.arrays import Array, Indices
 
@@ -17,84 +22,124 @@ def power_of_two(sizes: Array) -> Array:
 
 def triangular_factor(A: Array) -> Array:
     """R with R'R = A'A, by a tree of short QRs, whose rounding does not grow with the rows."""
-    p = A.shape[1]
+    count, _, p = A.shape
     length = max(256, 16 * p)
-    while len(A) >= 2 * length:
-        whole = len(A) - len(A) % length
-        factors = np.asarray(np.linalg.qr(A[:whole].reshape(-1, length, p), mode="r"))
-        A = np.concatenate([factors.reshape(-1, p), A[whole:]])
+    while (n := A.shape[1]) >= 2 * length:
+        whole = n - n % length
+        factors = np.asarray(np.linalg.qr(A[:, :whole].reshape(count, -1, length, p), mode="r"))
+        A = np.concatenate([factors.reshape(count, -1, p), A[:, whole:]], axis=1)
     return np.asarray(np.linalg.qr(A, mode="r"))
+
+
+def _pivoted_qr(A: Array) -> tuple[Array, Indices]:
+    """R and the order of the columns."""
+    p = A.shape[2]
+    factors, pivots, *_ = zip(*(lapack.dgeqp3(one, lwork=34 * (p + 1)) for one in A), strict=True)
+    return np.triu(np.array(factors)[:, :p]), np.array(pivots, np.int64) - 1
+
+
+def _each(A: Array) -> Indices:
+    """The index of the batch, to go with one that picks rows for each member."""
+    return np.arange(len(A))[:, None]
 
 
 @dataclass(frozen=True)
 class Columns:
-    """With S = A / scale: S[:, basic] = QR, and S[:, dependent] = S[:, basic] @ combinations."""
+    """Members of one rank. With S = A[:, order] / scale: S = QR [I combinations]."""
 
+    members: Indices  # their places in the batch
+    order: Indices  # the basic columns, then the dependent ones
     scale: Array
-    basic: Indices
-    dependent: Indices
     R: Array
     inverse: Array  # of R
     combinations: Array
 
+    def __getitem__(self, some: NDArray[np.bool_]) -> "Columns":
+        return Columns(**{name: field[some] for name, field in vars(self).items()})
+
     @property
     def rank(self) -> int:
-        return len(self.basic)
+        return int(self.R.shape[1])
 
     @property
-    def condition(self) -> float:
+    def condition(self) -> Array:
         """An upper bound on the condition number of the basic columns, scaled to unit length."""
-        lengths = np.linalg.norm(self.R, axis=0)
-        return float(np.sqrt(self.rank) * np.linalg.norm(lengths[:, None] * self.inverse))
+        squares = np.sum(self.R**2, axis=1) * np.sum(self.inverse**2, axis=2)
+        return np.asarray(np.sqrt(self.rank * squares.sum(axis=1)))
 
     def independent(self, A: Array) -> Array:
-        """The basic columns of A, scaled."""
-        return A.take(self.basic, axis=1) / self.scale[self.basic]
+        """The members' basic columns, scaled, out of the whole batch A."""
+        basic = A[self.members[:, None], :, self.order[:, : self.rank]]
+        basic /= self.scale[:, : self.rank, None]
+        return np.asarray(basic.mT)
+
+    def restored(self, y: Array) -> Array:
+        """Coefficients `(members, p, m)` of A, from those of the first columns of S."""
+        x, known = np.zeros((*self.order.shape, y.shape[2])), y.shape[1]
+        x[_each(x), self.order[:, :known]] = y / self.scale[:, :known, None]
+        return x
 
     def shortest(self, y: Array) -> Array:
-        """For each row of y, the x of least Euclidean norm with A x = independent(A) y."""
-        x = np.zeros((len(y), len(self.scale)))
-        x[:, self.basic] = y / self.scale[self.basic]
-        repeated = self.combinations.any(axis=1)
-        if not repeated.any():
-            return x
-        shared = self.basic[repeated]
-        T = self.combinations[repeated] * self.scale[self.dependent] / self.scale[shared, None]
-        # The least solution of [I T] x = total. With its rows sorted by size and its columns
-        # pivoted, QR stays accurate although the units of the columns of A differ widely.
-        total, system = x[:, shared], np.concatenate([np.eye(len(T)), T.T])
-        order = np.argsort(-np.abs(system).max(axis=1))
-        Q, R, pivots = qr(system[order], mode="economic", pivoting=True)
-        least = solve_triangular(R, total[:, pivots].T, trans="T").T @ Q.T
-        x[:, np.concatenate([shared, self.dependent])[order]] = least
-        x[:, shared] = total - x[:, self.dependent] @ T.T  # keeps the fit, whatever was lost above
+        """For each column of y, the x of least Euclidean norm with A x = independent(A) y."""
+        x, rank, repeated = self.restored(y), self.rank, self.combinations.any(axis=2)
+        counts = repeated.sum(axis=1)
+        for count in set(counts.tolist()) - {0}:
+            k = np.flatnonzero(counts == count)[:, None]
+            places = np.nonzero(repeated[k[:, 0]])[1].reshape(-1, count)
+            T = self.combinations[k, places] * self.scale[k, rank:] / self.scale[k, places, None]
+            shared, dependent = self.order[k, places], self.order[k[:, 0], rank:]
+            x[k, dependent] = rest = _least_share(T, x[k, shared])
+            x[k, shared] -= T @ rest  # keeps the fit, whatever was lost in rounding
         return x
 
 
-def columns_of(A: Array, scale: Array | None = None) -> Columns:
-    """Analyse a finite matrix. A column is dependent if only rounding sets it off from the rest.
+def _least_share(T: Array, total: Array) -> Array:
+    """The v of the shortest (u, v) with u + Tv = total.
 
-    Rounding is judged in units of `scale`, by default the largest entry of each column.
+    With its rows sorted by size and its columns pivoted, QR stays accurate although the units of
+    the columns of A differ widely.
     """
-    if scale is None:
-        scale = power_of_two(np.abs(A).max(axis=0))
-    triangle = triangular_factor(A / scale)
+    count, each = T.shape[1], _each(T)
+    system = np.concatenate([np.tile(np.eye(count), (len(T), 1, 1)), T.mT], axis=1)
+    order = np.argsort(-np.abs(system).max(axis=2), axis=1)
+    system = system[each, order]
+    pivots = _pivoted_qr(system)[1]
+    Q, R = np.linalg.qr(system[each, :, pivots].mT)
+    # Reversed, R' is upper triangular, on which `solve` is plain substitution.
+    y = np.linalg.solve(R.mT[:, ::-1, ::-1], total[each, pivots[:, ::-1]])[:, ::-1]
+    return np.asarray(Q[each, order.argsort(axis=1)[:, count:]] @ y)
+
+
+def columns_of(A: Array) -> Iterator[Columns]:
+    """Analyse finite matrices, and group them by rank.
+
+    A column is dependent if only the rounding of its largest entry sets it off from the rest.
+    """
+    scale = power_of_two(np.abs(A).max(axis=1))
+    triangle = triangular_factor(A / scale[:, None])
     # Exactly unit columns would make the pivots follow rounding errors.
-    lengths = power_of_two(np.linalg.norm(triangle, axis=0))
-    R, pivots = qr(triangle / lengths, mode="r", pivoting=True, check_finite=False)
-    tolerance = EPSILON * (64 + 4 * len(R))
-    rank = int(np.count_nonzero(np.abs(np.diag(R)) > tolerance))
-    head, tail = R[:rank, :rank], R[:rank, rank:]
-    inverse = lapack.dtrtri(head)[0] if rank else head
-    combinations = solve_triangular(head, tail, check_finite=False) if tail.size else tail
+    lengths = power_of_two(np.linalg.norm(triangle, axis=1))
+    R, order = _pivoted_qr(triangle / lengths[:, None])
+    scale = (scale * lengths)[_each(A), order]
+    tolerance = EPSILON * (64 + 4 * R.shape[1])
+    ranks = np.sum(np.abs(np.diagonal(R, axis1=1, axis2=2)) > tolerance, axis=1)
+    for rank in set(ranks.tolist()):
+        members = np.flatnonzero(ranks == rank)
+        head, tail = R[members, :rank, :rank], R[members, :rank, rank:]
+        inverse = np.array([lapack.dtrtri(one)[0] for one in head]) if rank else head
+        combinations = _combinations(head, tail, inverse, tolerance) if tail.size else tail
+        yield Columns(members, order[members], scale[members], head, inverse, combinations)
+
+
+def _combinations(head: Array, tail: Array, inverse: Array, tolerance: float) -> Array:
+    """The solution of head @ combinations = tail, with 0 for entries that are only noise."""
+    combinations = np.asarray(np.linalg.solve(head, tail), np.float64)
     combinations[np.abs(combinations) <= tolerance] = 0
     # Noise in a combination would let columns in huge units stand in for one in small units.
-    noise = np.abs(combinations) <= tolerance * np.linalg.norm(inverse, axis=1, keepdims=True)
-    for j in np.flatnonzero((noise & (combinations != 0)).any(axis=0)):
-        support = ~noise[:, j]
-        sparse = np.zeros(rank)
-        sparse[support] = np.linalg.lstsq(head[:, support], tail[:, j], rcond=0)[0]
-        if np.linalg.norm(head @ sparse - tail[:, j]) <= tolerance:
-            combinations[:, j] = sparse
-    pivots = pivots.astype(np.int64)
-    return Columns(scale * lengths, pivots[:rank], pivots[rank:], head, inverse, combinations)
+    noise = np.abs(combinations) <= tolerance * np.linalg.norm(inverse, axis=2, keepdims=True)
+    for k, j in np.argwhere((noise & (combinations != 0)).any(axis=1)):
+        support, sparse = ~noise[k, :, j], np.zeros(head.shape[1])
+        sparse[support] = np.linalg.lstsq(head[k][:, support], tail[k, :, j], rcond=0)[0]
+        if np.linalg.norm(head[k] @ sparse - tail[k, :, j]) <= tolerance:
+            combinations[k, :, j] = sparse
+    return combinations

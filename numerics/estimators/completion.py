@@ -7,7 +7,7 @@ exists; and where none exists the decrement never falls below 1, while T runs of
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_solve
 
 from numerics.arrays import Array, Indices, InputError
 
@@ -55,13 +55,16 @@ def _newton(S: Array, i: Indices, j: Indices) -> Array | None:
         W = root @ root.T
         # In the basis e_i e_j' + e_j e_i', both halved.
         descent = (W - S)[i, j]
-        hessian = W[np.ix_(i, i)] * W[np.ix_(j, j)] + W[np.ix_(i, j)] * W[np.ix_(j, i)]
+        left, right = W.take(i, axis=1), W.take(j, axis=1)
+        hessian = left[i] * right[j]
+        hessian += right[i] * left[j]
         try:
-            factor = cho_factor(hessian, overwrite_a=True, check_finite=False)
+            # numpy's, since scipy's BLAS has threads of its own, and the two would fight.
+            factor = np.linalg.cholesky(hessian.T).T
         except np.linalg.LinAlgError:
             return None
         step = np.zeros(S.shape)
-        step[i, j] = cho_solve(factor, descent, check_finite=False)
+        step[i, j] = cho_solve((factor, False), descent, check_finite=False)
         step += step.T
         rates = np.linalg.eigvalsh(root.T @ step @ root)
         decrement = float(np.linalg.norm(rates))

@@ -29,9 +29,11 @@ def _routine(library: str, name: str, arguments: int) -> types.ExternalFunction:
 
 _dsyrk = _routine("blas", "dsyrk", 10)
 _dpotrf = _routine("lapack", "dpotrf", 5)
+_dtrtri = _routine("lapack", "dtrtri", 6)
 # Fortran takes every argument by address, and sees our lower triangle as its upper one.
 _UPPER = np.frombuffer(b"U", np.uint8)
 _TRANSPOSED = np.frombuffer(b"T", np.uint8)
+_NOT_UNIT = np.frombuffer(b"N", np.uint8)
 _ONE = np.ones(1)
 
 
@@ -125,9 +127,18 @@ def invert_each(grams: Array, inverses: Array, conditions: Array) -> None:
     work, integers = np.empty((2, p)), np.empty(3, np.int32)
     for k in range(len(grams)):
         conditions[k] = factor(grams[k], p, work, integers)
-        for j in range(p if conditions[k] < np.inf else 0):
-            inverses[k, j, j] = 1.0
-            _back_substitute(grams[k], inverses[k, j, : j + 1])
+        if not conditions[k] < np.inf:
+            continue
+        if p >= _LAPACK_FROM:
+            for j in range(p):
+                for i in range(j + 1):
+                    inverses[k, j, i] = grams[k, j, i]
+            order, info = integers.ctypes, integers[2:].ctypes  # `factor` left p in the first
+            _dtrtri(_UPPER.ctypes, _NOT_UNIT.ctypes, order, inverses[k].ctypes, order, info)
+        else:
+            for j in range(p):
+                inverses[k, j, j] = 1.0
+                _back_substitute(grams[k], inverses[k, j, : j + 1])
 
 
 @compiled(fastmath=REORDER, error_model="numpy")

@@ -37,7 +37,9 @@ def _margins(A: ArrayLike, signs: Array, x: ArrayLike) -> Array:
 
 def sigmoid(scores: ArrayLike) -> Array:
     """1/(1 + exp(-score))."""
-    return np.asarray(np.exp(-np.logaddexp(0, -real_array(scores, "scores"))))
+    scores = real_array(scores, "scores")
+    small = np.exp(-np.abs(scores))
+    return np.asarray(np.maximum(small, scores > 0) / (1 + small))
 
 
 def logistic_loss(A: ArrayLike, b: ArrayLike, x: ArrayLike) -> Array:
@@ -55,7 +57,9 @@ def logistic_gradient(A: ArrayLike, b: ArrayLike, x: ArrayLike) -> Array:
 def logistic_information(A: ArrayLike, x: ArrayLike) -> Array:
     """The Fisher information of all the rows, which is also the Hessian of `logistic_loss`."""
     scores, A = _scores(A, x), real_array(A, "A")
-    return np.asarray(A.mT * (sigmoid(scores) * sigmoid(-scores))[..., None, :] @ A)
+    half = np.exp(-np.abs(scores) / 2)
+    weighted = A * (half / (1 + half**2))[..., None]
+    return np.asarray(weighted.mT @ weighted)
 
 
 def classify(A: ArrayLike, x: ArrayLike) -> Array:

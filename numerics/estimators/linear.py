@@ -7,8 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, Indices, finite_array, real_array
-from numerics.estimators.batches import batch_shape, flattened, in_threads, serial_blas
-from numerics.estimators.columns import columns_of, power_of_two
+from numerics.estimators.batches import (
+    batch_shape,
+    flattened,
+    in_threads,
+    picked,
+    portions,
+    serial_blas,
+)
+from numerics.estimators.columns import Columns, columns_of, power_of_two
 from numerics.estimators.gram import block_length
 from numerics.estimators.normal_equations import refine, solve_each
 
@@ -38,7 +45,7 @@ def least_squares(A: ArrayLike, b: ArrayLike) -> LeastSquares:
     x, rank = np.full((count, p), np.nan), np.full(count, p)
     if count > 1 and math.prod(A.shape[:-2]) == 1:
         finite_array(b, "b")
-        x, rank[:] = _by_qr(finite_array(A, "A").reshape(n, p), responses)
+        (x,), rank[:] = _by_qr(finite_array(A, "A").reshape(1, n, p), responses[None])
     else:
         designs, length = flattened(A, batch, 2), block_length(n)
         if n >= p:
@@ -49,26 +56,37 @@ def least_squares(A: ArrayLike, b: ArrayLike) -> LeastSquares:
         hard = np.flatnonzero(np.isnan(x[:, 0]))
         if len(hard):  # an entry that is not finite always leads here
             finite_array(A, "A"), finite_array(b, "b")
-        for k in hard:
-            x[k : k + 1], rank[k] = _by_qr(designs[k], responses[k : k + 1])
+        for k in portions(hard, n * p):
+            x[k, None], rank[k] = _by_qr(picked(designs, k), responses[k, None])
     return LeastSquares(x.reshape(*batch, p), rank.reshape(batch)[()])
 
 
-def _by_qr(A: Array, responses: Array) -> tuple[Array, int]:
-    """The shortest minimiser for each row of `responses`, and the rank, for any finite design."""
-    columns = columns_of(A)
-    S, inverse, condition = columns.independent(A), columns.inverse, columns.condition
-    units = power_of_two(np.maximum(responses.max(axis=1), -responses.min(axis=1)))[:, None]
+def _by_qr(A: Array, responses: Array) -> tuple[Array, Indices]:
+    """The shortest minimisers and the ranks, for any finite designs with m responses each."""
+    x, rank = np.empty((*responses.shape[:2], A.shape[2])), np.empty(len(A), np.int64)
+    units = power_of_two(np.maximum(responses.max(axis=2), -responses.min(axis=2)))[..., None]
     if np.abs(np.log2(units)).max() > 100:
         responses = responses / units
     else:
         units = np.ones_like(units)
-    y = responses @ S @ inverse @ inverse.T
-    if condition > 100 * columns.rank:
-        S, responses = flattened(S, (), 2)[0], flattened(responses, (len(y),), 1)
-        L, work = np.ascontiguousarray(columns.R.T), np.empty((2, columns.rank))
-        for b, x in zip(responses, y, strict=True):
-            refine(S, b, L, condition**2, x, work)
-    elif condition > 2 * columns.rank:
-        y += (responses - y @ S.T) @ S @ inverse @ inverse.T
-    return columns.shortest(y * units), columns.rank
+    for columns in columns_of(A):
+        k = columns.members
+        y = _solve(columns, columns.independent(A), picked(responses, k))
+        x[k], rank[k] = columns.shortest((y * units[k]).mT).mT, columns.rank
+    return x, rank
+
+
+def _solve(columns: Columns, S: Array, responses: Array) -> Array:
+    """The coefficients of the independent columns S, refined as far as their condition asks."""
+    inverse, condition = columns.inverse, columns.condition
+    y = responses @ S @ inverse @ inverse.mT
+    poor = condition > 100 * columns.rank
+    if (fair := ~poor & (condition > 2 * columns.rank)).any():
+        y += (responses - y @ S.mT) @ S @ inverse @ inverse.mT * fair[:, None, None]
+    if poor.any():
+        S, responses = flattened(S, S.shape[:1], 2), flattened(responses, S.shape[:1], 2)
+        L, work = np.ascontiguousarray(columns.R.mT), np.empty((2, columns.rank))
+        for k in np.flatnonzero(poor):
+            for b, x in zip(responses[k], y[k], strict=True):
+                refine(S[k], b, L[k], condition[k] ** 2, x, work)
+    return np.asarray(y)

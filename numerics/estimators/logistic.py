@@ -8,10 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from numerics.arrays import Array, Indices, InputError, finite_array, real_array
 from numerics.estimators import newton, quasi_newton
-from numerics.estimators.batches import batch_shape, flattened, in_threads, serial_blas
+from numerics.estimators.batches import batch_shape, flattened, in_threads, portions, serial_blas
+from numerics.estimators.columns import Columns, columns_of
 from numerics.estimators.gram import block_length
 from numerics.estimators.likelihoods import signs_of
 
+Mask = NDArray[np.bool_]
 _NEWTON_UP_TO = 25_000_000  # about the work of a Hessian; past it, L-BFGS repays its overheads
 
 
@@ -50,9 +52,10 @@ def logistic_mle(A: ArrayLike, b: ArrayLike) -> LogisticFit:
     hard = np.flatnonzero(status < newton.EXISTS)
     if len(hard):  # an entry that is not finite always leads here
         finite_array(A, "A")
-    for k in hard:
-        Z = designs[k % len(designs)] * signs[k, :, None]
-        x[k], losses[k], direction[k], lifted[k], rank[k] = _careful_fit(Z)
+    for k in portions(hard, n * p):
+        Z, live = designs[k % len(designs)] * signs[k, :, None], np.ones((len(k), n), bool)
+        with serial_blas(Z.size):
+            x[k], losses[k], direction[k], lifted[k], rank[k] = _careful_fits(Z, live)
     exists = np.count_nonzero(direction, axis=1) == 0
     if not exists.all():
         direction[~exists] /= np.hypot.reduce(direction[~exists], axis=1, keepdims=True, initial=0)
@@ -108,35 +111,47 @@ def _quick_fits(A: Array, signs: Array) -> tuple[Array, Array, Indices]:
     return x, losses, status
 
 
-def _careful_fit(Z: Array) -> tuple[Array, float, Array, NDArray[np.bool_], int]:
-    """The limit, least loss, direction, separated rows and rank, for any rows z_i = b_i a_i."""
-    from numerics.estimators.separation import balanced, separating_direction
+def _careful_fits(Z: Array, live: Mask) -> tuple[Array, Array, Array, Mask, Indices]:
+    """The limits, least losses, directions, separated rows and ranks, for any rows z_i = b_i a_i.
 
-    rows, columns = balanced(Z)
-    zero, none = np.zeros(Z.shape[1]), np.zeros(len(Z), bool)
-    if columns.rank == 0:
-        return zero, len(Z) * math.log(2), zero, none, 0
-    separation = separating_direction(rows, columns)
-    if separation is not None:
-        direction, lifted = separation
-        if lifted.all():
-            return zero, 0.0, direction, lifted, columns.rank
-        limit, loss, further, more, _ = _careful_fit(Z[~lifted])
-        if further.any():  # take so little of it that the rows already lifted stay so
-            with np.errstate(divide="ignore"):
-                room = np.min(rows[lifted] @ direction / np.abs(rows[lifted] @ further))
-            balance = np.abs(rows @ direction).max() / np.abs(rows @ further).max()
-            direction = direction + min(room / 2, balance) * further
-        lifted[~lifted] = more
-        return limit, loss, direction, lifted, columns.rank
+    Rows that are not `live` have been set to 0, and add nothing to the loss.
+    """
+    from numerics.estimators.separation import balanced, separating_directions
 
+    (count, n, p), rows = Z.shape, balanced(Z)
+    limit, direction, lifted = np.zeros((count, p)), np.zeros((count, p)), np.zeros_like(live)
+    margins, rank = np.zeros((count, n)), np.zeros(count, np.int64)
+    for columns in columns_of(rows):
+        if columns.rank:
+            k = columns.members
+            rank[k], (direction[k], lifted[k]) = columns.rank, separating_directions(rows, columns)
+            if (overlap := ~lifted[k].any(axis=1)).any():
+                limit[k[overlap]], margins[k[overlap]] = _estimates(Z, columns[overlap])
+    live = live & ~lifted
+    loss = np.sum(np.logaddexp(0, -margins) * live, axis=1)
+    if len(k := np.flatnonzero(lifted.any(axis=1) & live.any(axis=1))):
+        limit[k], loss[k], further, more, _ = _careful_fits(Z[k] * live[k, :, None], live[k])
+        k, further, more = (array[more.any(axis=1)] for array in (k, further, more))
+        # Take so little of the further direction that the rows already lifted stay so.
+        first, second = (np.abs(rows[k] @ d[..., None])[..., 0] for d in (direction[k], further))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            room = np.min(first / second, axis=1, where=lifted[k], initial=np.inf)
+        share = np.minimum(room / 2, first.max(axis=1) / second.max(axis=1))
+        direction[k] += share[:, None] * further
+        lifted[k] |= more
+    return limit, loss, direction, lifted, rank
+
+
+def _estimates(Z: Array, columns: Columns) -> tuple[Array, Array]:
+    """The shortest minimisers and their margins, for members that no direction separates."""
     # Orthonormal columns condition the Hessian, but would mix an outlier into every coordinate.
-    basis = columns.inverse if columns.condition > 1e3 else np.eye(columns.rank)
-    W, ones = columns.independent(Z) @ basis, np.ones(len(Z))
-    y, losses, status = _newton(flattened(W, (1,), 2), flattened(ones, (1,), 1), 1000, 1e15)
-    if status[0] not in (newton.STATIONARY, newton.EXISTS):
+    basis = np.where(columns.condition[:, None, None] > 1e3, columns.inverse, np.eye(columns.rank))
+    W = flattened(columns.independent(Z) @ basis, (len(basis),), 2)
+    y, _, status = _newton(W, flattened(np.ones(Z.shape[1]), (len(W),), 1), 1000, 1e15)
+    if (lost := (status != newton.STATIONARY) & (status != newton.EXISTS)).any():
         raise InputError(
             "the estimate exists, but double precision cannot locate it: the classes barely"
-            f" overlap, or the entries of A, up to {np.abs(Z).max():.3g}, differ too widely in size"
+            f" overlap, or the entries of A, up to {np.abs(Z[columns.members[lost]]).max():.3g},"
+            " differ too widely in size"
         )
-    return columns.shortest(y @ basis.T)[0], float(losses[0]), zero, none, columns.rank
+    return columns.shortest(basis @ y[..., None])[..., 0], (W @ y[..., None])[..., 0]

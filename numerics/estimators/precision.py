@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from numerics.arrays import Array, Indices, InputError, finite_array
+from numerics.estimators.batches import picked, portions, serial_blas
 from numerics.estimators.columns import columns_of
 from numerics.estimators.completion import fit_graph, free_entries
 from numerics.estimators.gram import invert_each
@@ -61,12 +62,13 @@ def precision_mle(
     X, S = X.reshape(-1, n, p), covariance.reshape(-1, p, p)
     L, direction, rank = np.zeros(S.shape), np.zeros((len(S), p)), np.full(len(S), p)
     conditions, deviance = np.zeros((2, len(S)))
-    invert_each(S.copy(), L, conditions)  # the precision is L'L
+    with serial_blas(p**3):  # scipy's threads would fight with numpy's, which has its own BLAS
+        invert_each(S.copy(), L, conditions)  # the precision is L'L
     # The observations are rounded in proportion to their mean, which S does not show.
     spreads = np.sqrt(np.diagonal(S, axis1=1, axis2=2))
     offset = (np.abs(mean).reshape(-1, p) > 1e9 * spreads).any(axis=1)
-    for k in np.flatnonzero(offset | ~(conditions < 1e5)).tolist():
-        L[k], rank[k], direction[k] = _by_qr(X[k], centre)
+    for k in portions(np.flatnonzero(offset | ~(conditions < 1e5)), n * p):
+        L[k], rank[k], direction[k] = _by_qr(picked(X, k), centre)
     T = L.mT @ L
     if entries is not None:
         for k in range(len(S)):
@@ -85,18 +87,20 @@ def precision_mle(
     )
 
 
-def _by_qr(X: Array, centre: bool) -> tuple[Array, int, Array]:
-    """A triangular root of its inverse, the rank and a null vector of the covariance."""
-    (n, p), extra = X.shape, int(centre)
-    columns = columns_of(np.column_stack([np.ones((n, extra)), X]))
-    if len(columns.dependent):
-        null = np.zeros(p + extra)
-        null[columns.basic], null[columns.dependent[-1]] = -columns.combinations[:, -1], 1
-        direction = (null / columns.scale)[extra:]
-        direction /= np.hypot.reduce(direction, initial=0)
-        return np.full((p, p), np.nan), columns.rank - extra, direction
-    # A column of ones centres the others: S is a Schur complement of the Gram matrix.
-    root = np.empty((p + extra, p + extra))
-    root[columns.basic] = columns.inverse
-    root = (root / columns.scale[:, None])[extra:]
-    return np.sqrt(n) * np.asarray(np.linalg.qr(root.T, mode="r")), p, np.zeros(p)
+def _by_qr(X: Array, centre: bool) -> tuple[Array, Indices, Array]:
+    """A triangular root of its inverse, the rank and a null vector of each covariance."""
+    (count, n, p), extra = X.shape, int(centre)
+    L, direction, rank = np.full((count, p, p), np.nan), np.zeros((count, p)), np.full(count, p)
+    for columns in columns_of(np.concatenate([np.ones((count, n, extra)), X], axis=2)):
+        k = columns.members
+        rank[k] = columns.rank - extra
+        if columns.rank == p + extra:
+            # A column of ones centres the others: S is a Schur complement of the Gram matrix.
+            root = columns.restored(columns.inverse)[:, extra:]
+            L[k] = np.sqrt(n) * np.asarray(np.linalg.qr(root.mT, mode="r"))
+        else:
+            null = np.zeros((len(k), p + extra, 1))
+            null[:, : columns.rank], null[:, -1] = -columns.combinations[..., -1:], 1
+            vectors = columns.restored(null)[:, extra:, 0]
+            direction[k] = vectors / np.hypot.reduce(vectors, axis=1, keepdims=True, initial=0)
+    return L, rank, direction

@@ -103,6 +103,16 @@ def test_one_deficient_member_leaves_the_others_alone():
     assert_allclose(fit.coefficients, [exact(A[0], Y), [0.3, 0.3, 0.6]])
 
 
+@pytest.mark.parametrize("shape", [(9, 5), (3, 6), (600, 4)])
+def test_a_batch_of_mixed_ranks(shape):
+    rng, (n, p) = np.random.default_rng(4), shape
+    mixing = rng.integers(-2, 3, (300, p, p)) * (rng.random((300, p, p)) < 0.3)
+    A, b = rng.integers(-3, 4, (300, n, p)) @ mixing, rng.normal(size=(300, n))
+    fit = least_squares(A, b)
+    assert fit.rank.tolist() == np.linalg.matrix_rank(A).tolist()
+    assert_allclose(fit.coefficients, (np.linalg.pinv(A, 1e-10) @ b[..., None])[..., 0], atol=1e-10)
+
+
 def test_dependence_is_seen_through_rounding_in_a_long_table():
     rng = np.random.default_rng(2)
     group = rng.integers(3, size=300_000)

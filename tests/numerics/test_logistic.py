@@ -128,7 +128,7 @@ def test_existence_for_every_member_against_a_linear_programme(shape, kind):
 
 
 @pytest.mark.parametrize(
-    "shape", [(200, 5), (33, 1), (700, 20), (30_001, 3), (20_002, 17), (300, 40), (3000, 64)]
+    "shape", [(200, 5), (33, 1), (700, 20), (210_001, 3), (41_002, 17), (300, 40), (5000, 64)]
 )
 @pytest.mark.parametrize("order", ["drawn", "sorted"])
 def test_the_score_vanishes(shape, order):
@@ -142,7 +142,7 @@ def test_the_score_vanishes(shape, order):
 
 @pytest.mark.parametrize("labels", [(0, 1), (1, 1)])
 def test_two_rows_of_a_long_table_decide_existence(labels):
-    A, b = sample(np.random.default_rng(2), (20_000, 3))
+    A, b = sample(np.random.default_rng(2), (210_000, 3))
     A[:, 2] = 0
     A[[5, 6], 2], b[[5, 6]] = 1, labels
     assert logistic_mle(A, b).exists == (labels == (0, 1))
@@ -150,7 +150,7 @@ def test_two_rows_of_a_long_table_decide_existence(labels):
 
 @pytest.mark.parametrize("gap", [1e-2, 1e-4, 1e-6, 0])
 def test_two_close_columns_among_many_do_not_stop_the_search_early(gap):
-    A, b = sample(np.random.default_rng(5), (3000, 64))
+    A, b = sample(np.random.default_rng(5), (5000, 64))
     close = np.column_stack([A[:, :-1], A[:, -2] + gap * A[:, -1]])
     span = A if gap else A[:, :-1]
     fit = logistic_mle(close, b)
@@ -161,7 +161,7 @@ def test_two_close_columns_among_many_do_not_stop_the_search_early(gap):
 
 @pytest.mark.parametrize("label", [0, 1])
 def test_a_vanishing_gradient_is_not_taken_for_an_estimate(label):
-    A, b = sample(np.random.default_rng(6), (3000, 64))
+    A, b = sample(np.random.default_rng(6), (5000, 64))
     A[:, 9] = 0
     A[::30, 9], b[::30], b[0] = 1, 1, label
     assert logistic_mle(A, b).exists == (label == 0)
@@ -176,7 +176,7 @@ def test_one_design_serves_a_batch_of_labels():
 
 
 def test_a_nan_outside_the_first_sample_of_a_long_table_is_refused():
-    A, b = sample(np.random.default_rng(4), (20_000, 3))
+    A, b = sample(np.random.default_rng(4), (210_000, 3))
     A[1, 2] = np.nan
     with pytest.raises(InputError, match="nan at row 2, column 3"):
         logistic_mle(A, b)
@@ -219,3 +219,34 @@ def test_derivatives_against_mpmath():
 
 def test_the_classifier_gives_the_boundary_to_class_one():
     assert estimators.classify([[1, 1], [1, -1], [-1, 0]], [1, 1]).tolist() == [1, 1, -1]
+
+
+def test_a_member_with_ties_is_fitted_as_it_would_be_alone():
+    rng = np.random.default_rng(7)
+    A = rng.integers(-1, 2, (60, 14, 4)) @ rng.integers(-1, 2, (60, 4, 4))
+    b = A.sum(axis=-1) > rng.logistic(size=(60, 14))
+    fit = logistic_mle(A, b)
+    assert fit.rank.tolist() == np.linalg.matrix_rank(A).tolist()
+    for k in range(len(A)):
+        for name, alone in vars(logistic_mle(A[k], b[k])).items():
+            assert np.array_equal(getattr(fit, name)[k], alone, equal_nan=True)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_ties_in_a_long_table_against_a_linear_programme(seed):
+    rng = np.random.default_rng(seed)
+    A = rng.integers(-1, 2, (1200, 5))
+    b = 50 * (A @ rng.integers(-1, 3, 5)) > rng.logistic(size=1200)
+    Z, fit = A * (2 * b - 1)[:, None], logistic_mle(A, b)
+    assert np.count_nonzero(fit.separated) == liftable_rows(Z)
+    assert np.array_equal(fit.separated, Z @ fit.direction > 1e-11)
+    assert (Z @ fit.direction).min() > -1e-11
+
+
+def test_large_fits_do_not_depend_on_the_threads(monkeypatch):
+    A, b = sample(np.random.default_rng(8), (9001, 130))
+    fits = []
+    for threads in (1, 3):
+        monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", threads)
+        fits.append(logistic_mle(A, b).coefficients)
+    assert np.array_equal(*fits)
