@@ -1,43 +1,17 @@
 """Times every comparison beside its peer, checks that the answers agree, and prints a table.
 
-python benchmarks/run.py [greedy schmidt estimators lipschitz engine commands prover]
+python benchmarks/run.py [greedy schmidt estimators lipschitz engine commands functions prover]
 """
 
 import importlib
-import runpy
-import statistics
+import subprocess
 import sys
-import time
-import tracemalloc
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from harness import Comparison
+from harness import Comparison, peak_mebibytes, timed
 
 COMPARED = ("greedy", "schmidt", "estimators", "lipschitz", "engine")
-SCRIPTS = ("commands", "prover")  # these print tables of their own
-SECONDS = 2.0  # of repeats, for each call
-
-
-def timed(call: Callable[[], Any]) -> tuple[float, Any]:
-    """The median of warm runs, and the answer."""
-    time.sleep(0.3)  # the other side's idle threads spin for a while, and would take a core
-    answer, times = call(), []
-    while len(times) < 200 and (sum(times) < SECONDS or (len(times) < 3 and times[0] < 5)):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times), answer
-
-
-def peak_mebibytes(call: Callable[[], Any]) -> float:
-    """Of what numpy, numba and Python allocate; a peer's own C heap is not seen."""
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 2**20
+SCRIPTS = ("commands", "functions", "prover")  # these print tables of their own
 
 
 def row(comparison: Comparison) -> bool:
@@ -74,8 +48,7 @@ def main(names: list[str]) -> int:
             agreed += map(row, importlib.import_module(name).comparisons())
     for name in (name for name in names if name in SCRIPTS):
         print(flush=True)
-        sys.argv[1:] = []
-        runpy.run_path(str(Path(__file__).with_name(f"{name}.py")), run_name="__main__")
+        subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)
     return 0 if all(agreed) else 1
 
 
