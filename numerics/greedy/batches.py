@@ -16,6 +16,7 @@ from .inputs import binary_scale
 from .kernels import ROUNDING, kernel
 from .lookahead import pays_to_guess
 from .loop import Approximation, greedy_loop
+from .orthogonal import Orthogonal
 from .runs import orthogonal_runs
 from .selection import Search
 from .updates import Update, euclidean_update
@@ -84,7 +85,7 @@ def run_batch(
             approximation = (
                 euclidean_update(update, f, useful, radii)
                 if norm == 2
-                else Chebyshev(f, useful, norm)
+                else Chebyshev(f, Orthogonal(f, useful), norm)
             )
             errors, chosen, weights = _step_by_step(atoms, approximation, weakness, enough)
         norms[rows, : useful + 1] = errors * scale[:, None]

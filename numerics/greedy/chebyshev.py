@@ -123,17 +123,15 @@ def _project(basis: Array, euclidean: Array, r: Array, y: Array, p: float) -> tu
 class Chebyshev:
     """`directions` holds each residual's norming functional, times the residual's norm."""
 
-    def __init__(self, targets: Array, steps: int, norm: float) -> None:
-        self._span, self._norm = Orthogonal(targets, steps), norm
-        self._noise = ROUNDING * self._span.errors
+    def __init__(self, targets: Array, span: Orthogonal, norm: float) -> None:
+        """`span` holds the Euclidean projections of the same targets."""
+        self._span, self._norm = span, norm
+        self._noise = ROUNDING * np.sqrt(np.vecdot(targets, targets))
         self.residuals, self.conditions = targets.copy(), self._span.conditions
         self.errors = lp_norm(targets, norm=norm)
         lengths = self.errors[:, None]
         shares = np.abs(targets) / np.where(lengths > 0, lengths, 1)
         self.directions: Array = np.sign(targets) * shares ** (norm - 1) * lengths
-
-    def widen(self, atoms: Array, live: Mask) -> None:
-        self._span.add(atoms, 0, live)
 
     def project(self, rows: Indices) -> None:
         span = self._span
@@ -144,7 +142,7 @@ class Chebyshev:
             self.residuals[done], self.directions[done] = span.directions[done], 0
             self.errors[done] = lp_norm(span.directions[done], norm=self._norm)
         for t in rows[~euclidean]:
-            basis, r, y = span.basis[t, : span.sizes[t]], self.residuals[t], self.directions[t]
+            basis, r, y = span.basis_of(t), self.residuals[t], self.directions[t]
             self.errors[t], gap = _project(basis, span.directions[t], r, y, self._norm)
             if not gap <= ACCURACY + self._noise[t] / span.errors[t]:
                 raise InputError(
@@ -153,12 +151,13 @@ class Chebyshev:
                 )
 
     def add(self, atoms: Array, step: int, live: Mask) -> None:
-        self.widen(atoms, live)
+        self._span.add(atoms, step, live)
         self.project(live.nonzero()[0])
 
     def weights(self) -> Array:
         span = self._span
         shift = np.zeros_like(span.weights())
-        for t, k in enumerate(span.sizes):
-            shift[t, :k] = span.basis[t, :k] @ (span.directions[t] - self.residuals[t])
+        moves = span.directions - self.residuals
+        for t in np.flatnonzero(moves.any(axis=1)).tolist():
+            shift[t, : span.sizes[t]] = span.basis_of(t) @ moves[t]
         return span.weights(shift)

@@ -99,7 +99,7 @@ def _extend_rows(
 @kernel
 def solve_rows(lower: Array, rows: Array, sizes: Indices) -> None:
     for t in range(len(rows)):
-        back_substitute(lower[t], rows[t], sizes[t])
+        back_substitute(lower[t % len(lower)], rows[t], sizes[t])
 
 
 class Orthogonal:
@@ -123,6 +123,20 @@ class Orthogonal:
         state = self.basis, self._lower, self._coordinates, self.directions, self.errors
         combination = np.empty(self.basis.shape[1])
         _extend_rows(*state, self._tidied, self.conditions, self.sizes, atoms, live, combination)
+
+    def share(self, targets: Array) -> None:
+        """Replace the one row by these, which all keep its span and can take no more atoms."""
+        basis = self.basis[0, : self.sizes[0]]
+        self.directions, self.sizes = targets.copy(), self.sizes.repeat(len(targets))
+        self._coordinates = np.zeros((len(targets), self._coordinates.shape[1]))
+        for _ in range(2):  # the second pass removes the rounding of the first
+            parts = self.directions @ basis.T
+            self.directions -= parts @ basis
+            self._coordinates[:, : len(basis)] += parts
+        self.errors = np.sqrt(np.vecdot(self.directions, self.directions))
+
+    def basis_of(self, row: int) -> Array:
+        return self.basis[row % len(self.basis), : self.sizes[row]]
 
     def weights(self, shift: float | Array = 0.0) -> Array:
         """The coefficients of the projection, moved by `shift` along the rows of `basis`."""

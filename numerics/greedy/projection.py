@@ -1,6 +1,6 @@
 """The best approximation from a given span."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from .chebyshev import Chebyshev
 from .inputs import binary_scale, check_size, checked_norm, checked_problem
 from .loop import Mask
 from .norms import lp_norm, unit_atoms
+from .orthogonal import Orthogonal
 
 
 @dataclass(frozen=True)
@@ -21,19 +22,18 @@ class Projection:
     residual_norms: Array  # (...)
 
 
-def project_rows(
-    atoms: Iterable[Array], count: int, targets: Array, norm: float
-) -> tuple[Chebyshev, Mask]:
-    """Project each row on a span of its own, which `atoms` gives one atom to a row at a time.
-
-    Also returns which of the `count` atoms each row kept.
-    """
-    span = Chebyshev(targets, count, norm)
-    kept = np.ones((count, len(targets)), dtype=np.bool_)
-    for atom, live in zip(atoms, kept, strict=True):
-        span.widen(atom, live)
-    span.project(np.arange(len(targets)))
+def spanned(atoms: Sequence[Array], targets: Array) -> tuple[Orthogonal, Mask]:
+    """A span for each row, which `atoms` gives one atom to a row at a time, and those it kept."""
+    span, kept = Orthogonal(targets, len(atoms)), np.ones((len(atoms), len(targets)), np.bool_)
+    for step, (atom, live) in enumerate(zip(atoms, kept, strict=True)):
+        span.add(atom, step, live)
     return span, kept.T
+
+
+def projected(targets: Array, span: Orthogonal, norm: float) -> Chebyshev:
+    found = Chebyshev(targets, span, norm)
+    found.project(np.arange(len(targets)))
+    return found
 
 
 def chebyshev_projection(atoms: ArrayLike, targets: ArrayLike, *, norm: float = 2) -> Projection:
@@ -41,12 +41,13 @@ def chebyshev_projection(atoms: ArrayLike, targets: ArrayLike, *, norm: float = 
     columns, f = checked_problem(atoms, targets)
     units, (n, count) = unit_atoms(columns, norm=checked_norm(norm)), columns.shape
     batch, rows = f.shape[:-1], f.reshape(-1, n)
-    check_size(rows.size * min(n, count), "the entries of targets times the number of atoms")
+    check_size(len(rows) * count, "targets times atoms")
     scale = binary_scale(rows)[:, None]
-    copies = (np.tile(unit, (len(rows), 1)) for unit in units.T)
-    span, kept = project_rows(copies, count, np.divide(rows, scale, order="C"), float(norm))
-    coefficients = np.zeros((len(rows), count))
-    coefficients[kept] = span.weights()[np.arange(count) < kept.sum(axis=1, keepdims=True)]
+    rows = np.divide(rows, scale, order="C")
+    shared, (kept,) = spanned(list(units.T.copy()[:, None]), np.zeros((1, n)))
+    shared.share(rows)
+    span, coefficients = projected(rows, shared, float(norm)), np.zeros((len(rows), count))
+    coefficients[:, kept] = span.weights()[:, : kept.sum()]
     lengths = lp_norm(columns.T, norm=norm)
     return Projection(
         (coefficients * scale / np.where(lengths > 0, lengths, 1)).reshape(*batch, count),

@@ -11,7 +11,7 @@ from numerics.arrays import Array, Indices, InputError
 
 from .inputs import binary_scale, checked_norm, checked_problem, checked_steps
 from .norms import lp_norm, unit_atoms
-from .projection import chebyshev_projection, project_rows
+from .projection import chebyshev_projection, projected, spanned
 
 MAX_PROGRAMME = 2_000_000  # entries of the dictionary
 MAX_SEARCH = 10**10  # in multiplications, roughly
@@ -102,7 +102,8 @@ def best_m_term(
     scaled, errors = f / binary_scale(f), []
     for block in np.array_split(supports, min(len(supports), 1 + supports.size * n // 2**18)):
         copies = np.tile(scaled, (len(block), 1))
-        errors.append(project_rows((units[j] for j in block.T), m, copies, norm)[0].errors)
+        span, _ = spanned([units[j] for j in block.T], copies)
+        errors.append((span if norm == 2 else projected(copies, span, norm)).errors)
     support = supports[np.argmin(np.concatenate(errors))].copy()
     best = chebyshev_projection(columns[:, support], f, norm=norm)
     coefficients[support] = best.coefficients

@@ -142,3 +142,17 @@ def test_best_terms_beat_a_greedy_choice():
 def test_too_large_a_search_is_refused():
     with pytest.raises(InputError, match="too many ways to choose 20 of 100"):
         best_m_term(np.eye(100), np.ones(100), 20)
+
+
+@pytest.mark.parametrize("norm", [2, 1.5])
+def test_many_targets_share_one_span(norm):
+    rng = np.random.default_rng(0)
+    atoms, targets = rng.standard_normal((30, 6)), rng.standard_normal((7, 30))
+    atoms[:, 2], targets[3] = atoms[:, 0] - atoms[:, 1], atoms[:, 4]
+    found = chebyshev_projection(atoms, targets, norm=norm)
+    assert np.allclose(found.residuals, targets - found.coefficients @ atoms.T, atol=1e-13)
+    assert not found.coefficients[:, 2].any()
+    # A residual is the least exactly when its norming functional vanishes on the span.
+    residuals = np.delete(found.residuals, 3, axis=0)
+    assert abs(np.sign(residuals) * abs(residuals) ** (norm - 1) @ atoms).max() < 1e-8
+    assert found.residual_norms[3] < 1e-14
