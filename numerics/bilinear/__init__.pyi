@@ -2,10 +2,10 @@ from .expansion import Expansion as Expansion
 from .expansion import KernelExpansion as KernelExpansion
 from .expansion import expand_kernel as expand_kernel
 from .expansion import schmidt as schmidt
+from .matrices import norm as norm
 from .rank_one import rank_one_greedy as rank_one_greedy
 from .rank_one import trilinear_greedy as trilinear_greedy
 from .rivals import Factors as Factors
 from .rivals import alternating_least_squares as alternating_least_squares
 from .rivals import cross_approximation as cross_approximation
-from .rivals import norm as norm
 from .rivals import perturbed_factors as perturbed_factors

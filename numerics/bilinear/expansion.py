@@ -7,15 +7,22 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, InputError, finite_array
+from numerics.arrays import Array, InputError, finite_array, real_array
 from numerics.bilinear.galerkin import galerkin
 from numerics.bilinear.kernels import Kernel, sample
-from numerics.bilinear.krylov import leading_terms
+from numerics.bilinear.krylov import leading_terms, worthwhile
 from numerics.bilinear.legendre import basis, gauss
+from numerics.bilinear.matrices import (
+    GRADED,
+    distance,
+    is_graded,
+    row_blocks,
+    scaled_matrix,
+    sum_of_squares,
+)
 
 MIN_TOLERANCE = 1e-12
 MOST_TERMS = 100_000
-GRADED = 1e-5
 
 
 @dataclass(frozen=True)
@@ -76,12 +83,20 @@ class KernelExpansion(Expansion):
         """
         nodes, weights = gauss(len(self.left) + 16)
         near, far = np.outer(nodes, nodes), np.outer(nodes, np.ones_like(nodes))
-        below = self.right_at(near) @ (self.left_at(nodes) * self.singular_values)[..., None]
-        above = self.left_at(near) @ (self.right_at(nodes) * self.singular_values)[..., None]
         gaps = np.hypot(
-            sample(kernel, far, near) - below[..., 0], sample(kernel, near, far) - above[..., 0]
+            sample(kernel, far, near) - self._along(self.left, self.right, nodes),
+            sample(kernel, near, far) - self._along(self.right, self.left, nodes),
         )
         return float(np.hypot.reduce(gaps * np.sqrt(np.outer(nodes * weights, weights)), axis=None))
+
+    def _along(self, outer: Array, inner: Array, nodes: Array) -> Array:
+        """The sum of the terms at (x, x t), with x and t at the nodes."""
+        series = _evaluate(outer, nodes) * self.singular_values @ inner.T
+        values = np.empty((len(nodes), len(nodes)))
+        for rows in row_blocks(len(nodes), len(nodes) * len(inner) // 16):
+            polynomials = basis(np.outer(nodes[rows], nodes), len(inner))
+            values[rows] = np.einsum("atj,aj->at", polynomials, series[rows])
+        return values
 
 
 def schmidt(kernel: ArrayLike | Kernel, terms: int, *, tolerance: float = 1e-10) -> Expansion:
@@ -94,14 +109,10 @@ def schmidt(kernel: ArrayLike | Kernel, terms: int, *, tolerance: float = 1e-10)
     if callable(kernel):
         return expand_kernel(kernel, terms, tolerance=tolerance)
     require_terms(terms)
-    scale, matrix = scaled_matrix(kernel)
-    if found := leading_terms(matrix, terms, share=0.3):
-        left, values, right = found
-        residual = left * values @ right.T
-        residual -= matrix
-        rest = float(np.linalg.norm(residual))
-        if rest > GRADED * values[0] or not _is_graded(matrix):
-            return _Leading(values * scale, _tails(values, rest) * scale, matrix, (left, right))
+    matrix = real_array(kernel, "the matrix", min_axes=2)
+    if worthwhile(matrix.shape, terms) and (found := _few_terms(matrix, terms)):
+        return found
+    scale, matrix = scaled_matrix(matrix)
     values = np.linalg.svd(matrix, compute_uv=False).astype(float)
     values, errors = _leading(values, terms), _leading(_tails(values, 0), terms + 1)
     return Expansion(values * scale[..., None], errors * scale[..., None], matrix)
@@ -125,20 +136,24 @@ def require_terms(terms: object) -> None:
         raise InputError(f"terms must be at most {MOST_TERMS:,}, got {terms}")
 
 
-def scaled_matrix(values: ArrayLike) -> tuple[Array, Array]:
-    """A power of two, and the matrix divided by it, so that squares neither overflow nor vanish."""
-    matrix = finite_array(values, "the matrix", min_axes=2)
-    if 0 in matrix.shape[-2:]:
-        raise InputError(f"the matrix must have a row and a column, got shape {matrix.shape}")
-    scale = np.asarray(np.ldexp(0.5, np.frexp(np.abs(matrix).max(axis=(-2, -1)))[1]))
-    return scale, matrix / scale[..., None, None]
-
-
-def _is_graded(matrix: Array) -> bool:
-    """Whether some rows or columns are tiny. A full decomposition often keeps their digits."""
-    sizes = np.abs(matrix)
-    peaks = np.concatenate([sizes.max(axis=0), sizes.max(axis=1)])
-    return bool(((peaks > 0) & (peaks < GRADED)).any())
+def _few_terms(f: Array, terms: int) -> Expansion | None:
+    """A copy of the matrix costs as much as many steps of Lanczos, so none is made without need."""
+    if not f.flags.forc:
+        f = f.copy()
+    scale, square = 1.0, sum_of_squares(f)
+    if not 1e-100 < square < 1e100:
+        power, f = scaled_matrix(f)
+        scale, square = float(power), sum_of_squares(f)
+    if not (found := leading_terms(f, terms)):
+        return None
+    left, values, right = found
+    # The difference of squares serves while it loses few digits.
+    rest = square - values @ values
+    rest = np.sqrt(rest) if rest >= square / 32 else distance(f, left * values, right)
+    if rest <= GRADED * values[0] and is_graded(f):
+        return None
+    errors = _tails(values, rest)
+    return _Leading(values * scale, errors * scale, np.empty((0, 0)), (left, right))
 
 
 def _tails(values: Array, outside: float) -> Array:
@@ -158,4 +173,7 @@ def _evaluate(coefficients: Array, points: ArrayLike) -> Array:
     x = finite_array(points, "the points")
     if ((x < 0) | (x > 1)).any():
         raise InputError(f"the points must lie in [0, 1], but reach from {x.min()} to {x.max()}")
-    return basis(x, len(coefficients)) @ coefficients
+    flat, values = x.ravel(), np.empty((x.size, coefficients.shape[1]))
+    for rows in row_blocks(x.size, 16):
+        values[rows] = basis(flat[rows], len(coefficients)) @ coefficients
+    return values.reshape(*x.shape, coefficients.shape[1])

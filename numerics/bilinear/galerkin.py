@@ -7,6 +7,7 @@ is singular there goes to graded quadrature instead.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 
 import numpy as np
@@ -14,7 +15,7 @@ import numpy as np
 from numerics.arrays import Array, InputError
 from numerics.bilinear.graded import graded_attempts
 from numerics.bilinear.kernels import NOISE, Galerkin, Kernel, sample
-from numerics.bilinear.legendre import basis_at_nodes, gauss, triangle_integrals
+from numerics.bilinear.legendre import gauss, tabulated, triangle_integrals
 
 MAX_TERMS = 500
 MAX_SIZE = 1000
@@ -26,7 +27,7 @@ CHEAP = 3  # after so many degrees, a singularity is likelier than a narrow peak
 @dataclass(frozen=True)
 class _Fit:
     scale: float
-    coefficients: Array  # of f(x, x t) and of f(x t, x)
+    coefficients: Array  # of f(x, x t), and of f(x t, x) unless that is the same
     norm: float
     misfit: float
 
@@ -61,16 +62,10 @@ def _fitted_attempts(kernel: Kernel, terms: int, tolerance: float) -> Iterator[G
             yield None
             continue
         size = max(size, *fit.coefficients.shape[1:])
-        below, above = triangle_integrals(fit.coefficients, size + size // 16 + 2)
-        matrix = below + above.T
-        symmetric = np.array_equal(*fit.coefficients)
+        sides = triangle_integrals(fit.coefficients, size + size // 16 + 2)
+        matrix, symmetric = sides[0] + sides[-1].T, len(sides) == 1
         values = _singular_values(matrix, symmetric)
         leading = values[:terms]
-        # At an algebraic rate, the last sixteenth of the basis gains at least a sixteenth of
-        # what the rest of the infinite basis would.
-        truncation = 16 * np.max(
-            leading - _singular_values(matrix[:size, :size], symmetric)[:terms]
-        )
         # Weyl: no singular value moves by more than the misfit, which the nodes may understate.
         unresolved = 2 * fit.misfit
         if previous is not None and leading[-1] > unresolved:
@@ -79,6 +74,13 @@ def _fitted_attempts(kernel: Kernel, terms: int, tolerance: float) -> Iterator[G
             change = np.abs(leading - previous / fit.scale).max()
             aliased = unresolved / np.sqrt(degree)
             unresolved = min(unresolved, 2 * change + aliased + unresolved**2 / leading[-1])
+        # At an algebraic rate, the last sixteenth of the basis gains at least a sixteenth of
+        # what the rest of the infinite basis would.
+        allowed = (tolerance * values[0] - unresolved - NOISE * fit.norm) / 16
+        gain = gain_bound(matrix, size, leading[-1] - allowed) if allowed > 0 else np.inf
+        if gain >= allowed:
+            gain = np.max(leading - _singular_values(matrix[:size, :size], symmetric)[:terms])
+        truncation = 16 * gain
         accuracy = abs(truncation) + unresolved + NOISE * fit.norm
         outside = fit.norm**2 - np.square(values).sum()
         outside = np.sqrt(outside) if outside > NOISE * fit.norm**2 else 0.0
@@ -88,28 +90,54 @@ def _fitted_attempts(kernel: Kernel, terms: int, tolerance: float) -> Iterator[G
             size = min(size * 3 // 2, MAX_SIZE)
 
 
+def gain_bound(matrix: Array, size: int, level: float) -> float:
+    """At least what a singular value above `level` gains from the rows and columns past `size`.
+
+    The last rows, whose sums are below the level, can be eliminated. The gain is then at most the
+    change that rows past `size` make in the Schur complement. That change is a Neumann series, so
+    it only grows when entries give way to their sizes, and the singular value to the level.
+    """
+    sizes = np.abs(matrix)
+    sizes = np.maximum(sizes, sizes.T)
+    head = np.flatnonzero(sizes.sum(axis=1) >= 0.999 * level).max(initial=0) + 1
+    if head > size:
+        return np.inf
+    factor = np.linalg.cholesky(level * np.eye(len(sizes) - head) - sizes[head:, head:])
+    change = np.linalg.inv(factor)[size - head :] @ sizes[head:, :head]
+    return float(np.vdot(change, change))
+
+
 def _singular_values(matrix: Array, symmetric: bool) -> Array:
-    return np.asarray(np.linalg.svd(matrix, compute_uv=False, hermitian=symmetric), dtype=float)
+    values = np.abs(np.linalg.eigvalsh(matrix)) if symmetric else np.linalg.svdvals(matrix)
+    return np.asarray(np.sort(values)[::-1], dtype=float)
+
+
+@lru_cache(maxsize=1)
+def _triangle(count: int) -> tuple[Array, Array]:
+    """The points (x, x t), with x and t at the Gauss nodes."""
+    nodes = gauss(count)[0]
+    far, near = np.repeat(nodes[:, None], count, axis=1), np.outer(nodes, nodes)
+    far.flags.writeable = near.flags.writeable = False
+    return far, near
 
 
 def _fit(kernel: Kernel, degree: int) -> _Fit:
     """Project on polynomials in (x, y/x) below the diagonal, and likewise above it."""
     count = max(MIN_NODES, 2 * degree + 1)
-    nodes, weights = gauss(count)
-    near, far = np.outer(nodes, nodes), np.repeat(nodes[:, None], count, axis=1)
-    near.flags.writeable = far.flags.writeable = False  # both are passed twice
-    values = np.stack([sample(kernel, far, near), sample(kernel, near, far)])
+    (nodes, weights, polynomials), (far, near) = tabulated(count), _triangle(count)
+    below, above = sample(kernel, far, near), sample(kernel, near, far)
+    values = below[None] if (below == above).all() else np.stack([below, above])
     scale = float(max(values.max(), -values.min())) or 1.0
-    values /= scale
-    polynomials = basis_at_nodes(count, degree)
-    weighted = polynomials * weights[:, None]
+    values = values / scale
+    weighted = polynomials[:, :degree] * weights[:, None]
     coefficients = weighted.T @ values @ weighted
     magnitudes = np.abs(coefficients).max(axis=0)
-    rows, columns = np.argwhere(magnitudes >= NOISE * magnitudes.max()).max(axis=0) + 1
+    rows, columns = (i.max() + 1 for i in np.nonzero(magnitudes >= NOISE * magnitudes.max()))
     coefficients = coefficients[:, :rows, :columns]
 
     def norm(samples: Array) -> float:
-        return float(np.sqrt((np.square(samples) @ weights @ (nodes * weights)).sum()))
+        squares = np.square(samples) @ weights @ (nodes * weights)
+        return float(np.sqrt(squares[0] + squares[-1]))
 
     whole = norm(values)
     values -= polynomials[:, :rows] @ coefficients @ polynomials[:, :columns].T

@@ -38,7 +38,8 @@ def sample(kernel: Kernel, x: Array, y: Array) -> Array:
             f"the kernel must give one value for each point: for x and y of shape {x.shape} it "
             f"returned shape {values.shape}"
         )
-    values = np.broadcast_to(values, x.shape)
+    if not values.shape:
+        values = np.broadcast_to(values, x.shape)
     if not np.isfinite(values).all():
         at = tuple(np.argwhere(~np.isfinite(values))[0])
         raise InputError(

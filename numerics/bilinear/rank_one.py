@@ -34,11 +34,16 @@ def trilinear_greedy(tensor: ArrayLike, steps: int) -> Pursuit[tuple[Array, Arra
     def oracle(residual: Array) -> tuple[tuple[Array, Array, Array], Array] | None:
         if not residual.any():
             return None
+        tall = residual if len(residual) >= residual.shape[1] else residual.swapaxes(0, 1)
+        a, b = np.moveaxis(tall, 2, 0).copy() / np.abs(tall).max()
+        mixed = a.T @ b
+        grams = np.stack([a.T @ a, mixed + mixed.T, b.T @ b])
         angle, reach = 0.0, np.pi / 2
         while reach > 1e-8:  # the gain is flat at its peak, so this is exact to rounding
             angles = angle + np.linspace(-reach, reach, ANGLES + 1)
-            circle = np.array([np.cos(angles), np.sin(angles)])
-            best = np.linalg.norm(residual @ circle, 2, axis=(0, 1)).argmax()
+            cos, sin = circle = np.array([np.cos(angles), np.sin(angles)])
+            gram = np.tensordot(np.array([cos * cos, cos * sin, sin * sin]).T, grams, 1)
+            best = np.linalg.eigvalsh(gram)[:, -1].argmax()
             angle, reach, w = angles[best], 2 * reach / ANGLES, circle[:, best]
         u, v = _best_product(residual @ w)
         return (u, v, w), np.einsum("i,j,k->ijk", u, v, w)
@@ -55,8 +60,8 @@ def _best_product(f: Array) -> tuple[Array, Array]:
     if f.shape[0] < f.shape[1]:
         v, u = _best_product(f.T)
         return u, v
-    f = f / np.abs(f).max()
-    if found := leading_terms(f, 1, share=0.7):
+    f = f / max(f.max(), -f.min())
+    if found := leading_terms(f, 1):
         return found[0][:, 0], found[2][:, 0]
     power = f.T @ f
     power /= np.trace(power)

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, InputError
-from numerics.bilinear.expansion import require_terms, scaled_matrix
+from numerics.bilinear.expansion import require_terms
+from numerics.bilinear.matrices import distance, row_blocks, scaled_matrix
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,6 @@ class Factors:
     error: float
 
 
-def norm(values: Array) -> float:
-    """The Euclidean norm of all the entries, at any scale."""
-    peak = np.abs(values).max(initial=0)
-    return float(peak * np.linalg.norm(values / peak)) if peak else 0.0
-
-
 def alternating_least_squares(
     matrix: ArrayLike, terms: int, rng: np.random.Generator, *, sweeps: int = 30
 ) -> Factors:
@@ -32,7 +27,7 @@ def alternating_least_squares(
     right = rng.standard_normal((f.shape[1], min(terms, *f.shape)))
     left = np.linalg.qr(f @ right).Q
     for _ in range(sweeps):
-        left = np.linalg.qr(f @ np.linalg.qr(f.T @ left).Q).Q
+        left = np.linalg.qr(f @ np.linalg.qr((left.T @ f).T).Q).Q
     return _factors(scale, f, left, f.T @ left)
 
 
@@ -40,13 +35,17 @@ def cross_approximation(matrix: ArrayLike, terms: int) -> Factors:
     """Gaussian elimination: remove the row and column through the largest entry, and repeat."""
     scale, f = single_matrix(matrix, terms)
     left, right = np.zeros((f.shape[0], terms)), np.zeros((f.shape[1], terms))
-    residual = f.copy()
+    residual, peaks = f.copy(), np.abs(f).max(axis=1)
     for k in range(terms):
-        i, j = np.unravel_index(np.abs(residual).argmax(), f.shape)
-        if residual[i, j] == 0:
+        i = peaks.argmax()
+        if peaks[i] == 0:
             break
-        left[:, k], right[:, k] = residual[:, j] / residual[i, j], residual[i]
-        residual -= np.outer(left[:, k], right[:, k])
+        j, row = np.abs(residual[i]).argmax(), residual[i].copy()
+        left[:, k], right[:, k] = residual[:, j] / row[j], row
+        for rows in row_blocks(*f.shape):
+            change = np.einsum("i,j->ij", left[rows, k], row)
+            residual[rows] -= change
+            peaks[rows] = np.abs(residual[rows], out=change).max(axis=1)
     return _factors(scale, f, left, right)
 
 
@@ -72,4 +71,4 @@ def single_matrix(matrix: ArrayLike, terms: int) -> tuple[float, Array]:
 
 
 def _factors(scale: float, f: Array, left: Array, right: Array) -> Factors:
-    return Factors(left, right * scale, norm(f - left @ right.T) * scale)
+    return Factors(left, right * scale, distance(f, left, right) * scale)

@@ -4,10 +4,13 @@ import mpmath
 import numpy as np
 import pytest
 from scipy.linalg import toeplitz
+from scipy.linalg.lapack import dgetc2
 from scipy.optimize import brentq
 from scipy.special import xlogy
 
 from numerics import InputError, bilinear, samples, schmidt
+from numerics.bilinear.galerkin import gain_bound
+from numerics.bilinear.krylov import leading_terms
 from numerics.bilinear.legendre import basis, gauss, triangle_integrals
 
 KNOWN = {
@@ -150,6 +153,34 @@ def test_triangle_integrals_against_plain_quadrature():
     np.testing.assert_allclose(triangle_integrals(coefficients, 30)[0], plain, atol=1e-12)
 
 
+@pytest.mark.parametrize("count", [1, 2, 3, 10, 129, 700])
+def test_gauss_rule_against_numpy(count):
+    nodes, weights = np.polynomial.legendre.leggauss(count)
+    np.testing.assert_allclose(gauss(count), [(nodes + 1) / 2, weights / 2], atol=2e-14, rtol=0)
+    np.testing.assert_allclose(gauss(count)[0], (nodes + 1) / 2, atol=4e-16, rtol=0)
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_the_bound_on_what_the_last_rows_gain_holds(symmetric):
+    rng, k, finite = np.random.default_rng(0), np.arange(1.0, 41), 0
+    for _ in range(300):
+        band = np.exp(-rng.uniform(0, 2) * np.abs(k[:, None] - k))
+        matrix = rng.normal(rng.integers(2), 1, (40, 40)) * band / np.outer(k, k) ** rng.random()
+        matrix += symmetric * matrix.T
+        size, terms = rng.integers(25, 40), rng.integers(1, 12)
+        whole, part = (np.linalg.svdvals(matrix[:n, :n])[:terms] for n in (40, size))
+        bound = gain_bound(matrix, size, part[-1])
+        assert (whole - part).max() <= bound + 1e-14 * whole[0]
+        finite += bound < np.inf
+    assert finite > 100
+
+
+def test_distance_of_a_kernel_that_is_not_symmetric():
+    found = schmidt(lambda x, y: y <= x, 90)
+    tail = 0.5 - math.fsum(((np.arange(90) + 0.5) * np.pi) ** -2)
+    assert found.distance(lambda x, y: y <= x) == pytest.approx(np.sqrt(tail), rel=1e-9)
+
+
 def test_matrix_against_mpmath():
     matrix = np.random.default_rng(1).standard_normal((5, 7))
     with mpmath.workdps(30):
@@ -236,6 +267,38 @@ def test_a_few_terms_of_a_large_matrix_are_the_planted_ones(name, terms):
     np.testing.assert_allclose(found.left.T @ found.left, np.eye(terms), atol=1e-14)
     greedy = bilinear.rank_one_greedy(matrix, min(terms, 3)).residual_norms
     np.testing.assert_allclose(greedy, tails[:4], atol=5e-14, rtol=0)
+
+
+@pytest.mark.parametrize("split", [0, 1e-15, 1e-14, 1e-12])
+@pytest.mark.parametrize("power", [0.3, 1, 3])
+def test_lanczos_finds_every_copy_of_a_repeated_value(power, split):
+    rng = np.random.default_rng(4)
+    for terms in (2, 4, 7):
+        s = np.repeat(np.arange(1.0, 301) ** -power, rng.integers(1, 4, 300))[:420]
+        s = np.sort(s * (1 + split * rng.random(len(s))))[::-1]
+        # On a diagonal matrix, rounding does little to bring the other copies in.
+        left, values, right = leading_terms(np.diag(s), terms)
+        np.testing.assert_allclose(values, s[:terms], atol=2e-14, rtol=0)
+        np.testing.assert_allclose(s[:, None] * right, left * values, atol=1e-14)
+        np.testing.assert_allclose(right.T @ right, np.eye(terms), atol=1e-14)
+
+
+@pytest.mark.parametrize("view", [np.asarray, np.transpose, lambda f: f[::2, ::-1]])
+def test_a_few_terms_of_noise_in_any_layout_against_lapack(view):
+    matrix = view(np.random.default_rng(5).standard_normal((700, 300)))
+    found, s = schmidt(matrix, 4), np.linalg.svdvals(matrix)
+    np.testing.assert_allclose(found.singular_values, s[:4], rtol=1e-14)
+    np.testing.assert_allclose(found.errors, [np.linalg.norm(s[m:]) for m in range(5)], rtol=1e-14)
+    matrix[5, 7] = np.nan
+    with pytest.raises(InputError, match="row 6, column 8"):
+        schmidt(matrix, 4)
+
+
+def test_cross_approximation_of_a_large_matrix_against_lapack():
+    matrix = np.random.default_rng(6).standard_normal((300, 300))
+    lu = dgetc2(matrix)[0]
+    rest = (np.tril(lu, -1) + np.eye(300))[:, 9:] @ np.triu(lu)[9:]
+    assert bilinear.cross_approximation(matrix, 9).error == pytest.approx(np.linalg.norm(rest))
 
 
 @pytest.mark.parametrize("diagonal", [[0], [3, 2, 1], [1, 1e-20, 1e-40]])
