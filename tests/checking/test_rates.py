@@ -86,6 +86,19 @@ def test_a_violation_on_odd_sizes_only():
     assert run("q <= C/m", lambda m: m**-0.5 if m % 2 else 1 / m).verdict == "contradicted"
 
 
+@pytest.mark.parametrize("stop", [2**14 + 1, 2**14, 10_000])
+@pytest.mark.parametrize("parity", [0, 1])
+def test_a_random_claim_is_tried_at_both_parities(stop, parity):
+    def verdict(excess):
+        def error(rng, m, size):
+            return rng.exponential(size=size) / m * (excess(m) if m % 2 == parity else 1)
+
+        return run("E(q) <= C/m", error, m=range(1, stop)).verdict
+
+    assert verdict(np.sqrt) == "contradicted"
+    assert verdict(lambda m: 3) == "supported"
+
+
 def test_a_constant_inside_an_event():
     def error(rng, m, size):
         return abs(rng.gamma(m, size=size) / m - 1)

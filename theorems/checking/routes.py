@@ -24,7 +24,7 @@ _SPARE = 8  # settings drawn for each that is wanted, since conditions may cut a
 
 class Route(NamedTuple):
     axis: str
-    rungs: list[list[Case]]  # each has two cases, of either parity, where nothing is random
+    rungs: list[list[Case]]  # a size that is an integer has two cases, one of either parity
     fixed: Values
     cut: bool  # whether it ends at a condition that ties it to another growing parameter
     power: int  # -1 if the parameter tends to 0, so that its inverse is the size
@@ -110,9 +110,9 @@ def _rungs(space: Space, base: Case, ladders: Mapping[int, list[Any]]) -> list[l
         case = twin = base
         for index, sizes in ladders.items():
             domain, size = space.domains[index], sizes[-min(below_top, len(sizes))]
-            # Parity matters to counts and grids, but a twin doubles the cost of a random claim.
-            twinned = isinstance(domain, Integers) and size > 16 and not space.experiment.is_random
-            other = max(size - domain.step, domain.low) if twinned else size  # type: ignore[union-attr]
+            other = size
+            if isinstance(domain, Integers) and size > 16:  # parity matters to counts and grids
+                other = max(size - domain.step, domain.low)
             case, twin = moved(case, index, size), moved(twin, index, other)
         rungs.append(list(filter(space.admits, dict.fromkeys([case, twin]))))
     return [rung for rung in rungs if rung]
