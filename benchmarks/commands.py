@@ -16,9 +16,9 @@ from theorems import claim
 def hoeffding(rng, n, size):
     return abs(rng.binomial(n, 0.5, size) / n - 0.5)
 
-@claim("E(trace) == 12*n", n=range(1, 9))
-def wishart(rng, n, size):
-    return (np.linalg.svd(rng.normal(size=(size, 12, n)), compute_uv=False) ** 2).sum(axis=1)
+@claim("E(trace) == 48*s^2", s=range(1, 9))  # a draw costs the same in every case
+def wishart(rng, s, size):
+    return (np.linalg.svd(rng.normal(0, s, (size, 12, 4)), compute_uv=False) ** 2).sum(axis=1)
 """
 THEOREMS = f"{sys.executable} -m theorems"
 COMMANDS = [
