@@ -42,9 +42,18 @@ def flattened(array: Array, batch: tuple[int, ...], axes: int) -> Array:
     numba compiles a kernel anew for each layout and for read-only arrays, so all get this form.
     """
     core = array.shape[-axes:]
-    flat = np.ascontiguousarray(np.broadcast_to(array, batch + core)).reshape(-1, *core)
+    if array.shape != batch + core:
+        array = np.broadcast_to(array, batch + core)
+    flat = np.ascontiguousarray(array).reshape(-1, *core)
     flat.flags.writeable = False
     return flat
+
+
+def distinct(A: Array, batch: tuple[int, ...]) -> tuple[Array, Indices]:
+    """The designs `flattened`, and which one each member of `batch` has, so that none is copied."""
+    designs, which = flattened(A, A.shape[:-2], 2), np.empty(batch, np.int64)
+    which[...] = np.arange(len(designs)).reshape(A.shape[:-2])
+    return designs, which.reshape(-1)
 
 
 def portions(members: Indices, entries: int) -> list[Indices]:
@@ -68,7 +77,7 @@ def serial_blas(work: int) -> AbstractContextManager[Any]:
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
-    """Threads are kept, since new ones take as long as a pass over 30 MB. A fork has none."""
+    """Threads are kept, since starting them costs a pass over the data. A fork needs its own."""
     return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS)
 
 

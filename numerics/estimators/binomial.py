@@ -20,7 +20,7 @@ def _check(N: int, mu: float) -> None:
 def binomial_mle(m: ArrayLike, N: ArrayLike) -> Array:
     """m/N, for m successes in N trials. It maximises the likelihood at m = 0 and m = N too."""
     m, N = np.broadcast_arrays(finite_array(m, "m"), finite_array(N, "N"))
-    bad = (m < 0) | (m > N) | (N < 1) | (m != np.floor(m)) | (N != np.floor(N))
+    bad = (m < 0) | (m > N) | (N < 1) | (m != np.floor(m)) | (np.floor(N) != N)
     if bad.any():
         raise InputError(f"need whole 0 <= m <= N and N >= 1, got {m[bad][0]:g} and {N[bad][0]:g}")
     return np.asarray(m / N)

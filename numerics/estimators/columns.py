@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from numerics.arrays import Array, Indices
+from numerics.estimators.batches import serial_blas
 
 EPSILON = float(np.finfo(np.float64).eps)
 
@@ -81,14 +82,16 @@ class Columns:
 
     def shortest(self, y: Array) -> Array:
         """For each column of y, the x of least Euclidean norm with A x = independent(A) y."""
-        x, rank, repeated = self.restored(y), self.rank, self.combinations.any(axis=2)
+        x, rank = self.restored(y), self.rank
+        repeated = np.count_nonzero(self.combinations, axis=2) > 0
         counts = repeated.sum(axis=1)
         for count in set(counts.tolist()) - {0}:
             k = np.flatnonzero(counts == count)[:, None]
             places = np.nonzero(repeated[k[:, 0]])[1].reshape(-1, count)
             T = self.combinations[k, places] * self.scale[k, rank:] / self.scale[k, places, None]
             shared, dependent = self.order[k, places], self.order[k[:, 0], rank:]
-            x[k, dependent] = rest = _least_share(T, x[k, shared])
+            with serial_blas(T.size):
+                x[k, dependent] = rest = _least_share(T, x[k, shared])
             x[k, shared] -= T @ rest  # keeps the fit, whatever was lost in rounding
         return x
 
@@ -110,11 +113,16 @@ def _least_share(T: Array, total: Array) -> Array:
     return np.asarray(Q[each, order.argsort(axis=1)[:, count:]] @ y)
 
 
-def columns_of(A: Array) -> Iterator[Columns]:
+def columns_of(A: Array) -> list[Columns]:
     """Analyse finite matrices, and group them by rank.
 
     A column is dependent if only the rounding of its largest entry sets it off from the rest.
     """
+    with serial_blas(A.size):  # numpy's and scipy's each have threads, which would fight
+        return list(_by_rank(A))
+
+
+def _by_rank(A: Array) -> Iterator[Columns]:
     scale = power_of_two(np.abs(A).max(axis=1))
     triangle = triangular_factor(A / scale[:, None])
     # Exactly unit columns would make the pivots follow rounding errors.

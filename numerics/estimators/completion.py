@@ -5,11 +5,14 @@ exists; and where none exists the decrement never falls below 1, while T runs of
 """
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 
 import numpy as np
-from scipy.linalg import cho_solve
+from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 from numerics.arrays import Array, Indices, InputError
+from numerics.estimators.batches import portions, serial_blas
 
 MAX_ENTRIES = 4000  # variables and edges together: the order of Newton's system
 _WORST_CONDITION = 1e7  # of T; that of Newton's system is its square
@@ -30,50 +33,66 @@ def free_entries(edges: Iterable[tuple[int, int]], p: int) -> Indices | None:
     return np.array(sorted(pairs)).T
 
 
-def fit_graph(S: Array, entries: Indices, *, singular: bool) -> Array:
-    """The minimiser, or NaN. It can be missing only if S is `singular`."""
-    spreads = np.sqrt(np.diag(S))
-    units = np.outer(spreads, spreads)
-    T = _newton(S / units, *entries) if spreads.all() else None
-    if T is not None:
-        return np.asarray(T / units)
-    if not singular:
+def fit_graph(S: Array, entries: Indices, *, singular: NDArray[np.bool_]) -> Array:
+    """The minimiser for each of a batch, or NaN. It can be missing only where S is `singular`."""
+    spreads, T = np.sqrt(np.diagonal(S, axis1=1, axis2=2)), np.full(S.shape, np.nan)
+    order = entries.shape[1]
+    # numpy's and scipy's BLAS each have threads, which fight unless a call is long.
+    with serial_blas(order**3) if order < 1500 else nullcontext():
+        for k in portions(np.flatnonzero(spreads.all(axis=1)), order**2):
+            units = spreads[k, None] * spreads[k, :, None]
+            T[k] = _newton(S[k] / units, *entries) / units
+    if (np.isnan(T[:, 0, 0]) & ~singular).any():
         raise InputError(
             "the estimate exists, but neighbours in the graph are so nearly collinear that its"
             f" condition number passes the limit of {_WORST_CONDITION:.0e}; drop one of them"
         )
-    return np.full(S.shape, np.nan)
+    return T
 
 
-def _newton(S: Array, i: Indices, j: Indices) -> Array | None:
-    T, previous = np.eye(len(S)), np.inf
+def _newton(S: Array, i: Indices, j: Indices) -> Array:
+    """The minimisers, or NaN. Members leave the arrays as they converge or fail."""
+    found, members = np.full(S.shape, np.nan), np.arange(len(S))
+    T, previous = np.tile(np.eye(S.shape[1]), (len(S), 1, 1)), np.full(len(S), np.inf)
     for _ in range(200):
         values, vectors = np.linalg.eigh(T)
-        if values[-1] > _WORST_CONDITION * values[0]:
-            return None
-        root = vectors / np.sqrt(values)
-        W = root @ root.T
-        # In the basis e_i e_j' + e_j e_i', both halved.
-        descent = (W - S)[i, j]
-        left, right = W.take(i, axis=1), W.take(j, axis=1)
-        hessian = left[i] * right[j]
-        hessian += right[i] * left[j]
-        try:
-            # numpy's, since scipy's BLAS has threads of its own, and the two would fight.
-            factor = np.linalg.cholesky(hessian.T).T
-        except np.linalg.LinAlgError:
-            return None
-        step = np.zeros(S.shape)
-        step[i, j] = cho_solve((factor, False), descent, check_finite=False)
-        step += step.T
-        rates = np.linalg.eigvalsh(root.T @ step @ root)
-        decrement = float(np.linalg.norm(rates))
-        if decrement < 1e-8 or previous <= decrement < 1e-3:  # converged, or down to rounding
-            return T + step
-        # The objective along the step is known from the rates. 1/(1 + decrement) always descends.
-        lengths = np.geomspace(1 / (1 + decrement), 1, 8)
-        lengths = lengths[lengths * rates[0] >= min(-0.9, lengths[0] * rates[0])]
-        changes = lengths * np.sum(S * step) - np.log1p(np.outer(lengths, rates)).sum(axis=1)
-        T = T + (lengths[np.argmin(changes)] if decrement > 0.25 else 1.0) * step
-        previous = decrement
-    return None
+        sound = values[:, -1] <= _WORST_CONDITION * values[:, 0]
+        root = vectors / np.sqrt(np.where(sound[:, None], values, 1))[:, None]
+        step, solved = _steps(S, root @ root.mT, i, j)
+        rates = np.linalg.eigvalsh(root.mT @ step @ root)
+        decrement, sound = np.linalg.norm(rates, axis=1), sound & solved
+        # Converged, or down to rounding.
+        done = sound & ((decrement < 1e-8) | ((previous <= decrement) & (decrement < 1e-3)))
+        found[members[done]] = (T + step)[done]
+        if not (going := sound & ~done).any():
+            break
+        members, S, step, previous = members[going], S[going], step[going], decrement[going]
+        lengths = _lengths(rates[going], previous, np.sum(S * step, axis=(1, 2)))
+        T = T[going] + lengths[:, None, None] * step
+    return found
+
+
+def _steps(S: Array, W: Array, i: Indices, j: Indices) -> tuple[Array, NDArray[np.bool_]]:
+    """Newton's steps from the inverse of W, and whether rounding left each Hessian definite."""
+    # In the basis e_i e_j' + e_j e_i', both halved.
+    descent, left, right = (W - S)[:, i, j], W.take(i, axis=2), W.take(j, axis=2)
+    hessian = left.take(i, axis=1)
+    hessian *= right.take(j, axis=1)
+    hessian += right.take(i, axis=1) * left.take(j, axis=1)
+    step, solved = np.zeros(S.shape), np.zeros(len(S), bool)
+    for k in range(len(S)):
+        _, descent[k], failure = lapack.dposv(hessian[k].T, descent[k], overwrite_a=True)
+        solved[k] = not failure
+    step[:, i, j] = descent * solved[:, None]
+    return step + step.mT, solved
+
+
+def _lengths(rates: Array, decrement: Array, trace: Array) -> Array:
+    """How much of each step to take, given the `trace` of S times it.
+
+    The objective along the step is known from the rates. 1/(1 + decrement) always descends.
+    """
+    lengths = (1 + decrement[:, None]) ** np.linspace(-1, 0, 8)
+    lengths = np.where(lengths * rates[:, :1] >= -0.9, lengths, lengths[:, :1])
+    changes = lengths * trace[:, None] - np.log1p(lengths[..., None] * rates[:, None]).sum(axis=2)
+    return np.where(decrement > 0.25, lengths[np.arange(len(rates)), changes.argmin(axis=1)], 1.0)

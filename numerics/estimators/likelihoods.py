@@ -25,7 +25,7 @@ def _scores(A: ArrayLike, x: ArrayLike) -> Array:
     A, x = finite_array(A, "A", min_axes=2), finite_array(x, "x", min_axes=1)
     if A.shape[-1] != x.shape[-1]:
         raise InputError(f"x must match the {A.shape[-1]} columns of A, got shape {x.shape}")
-    return np.asarray((A @ x[..., None])[..., 0])
+    return np.asarray(x @ A.T if A.ndim == 2 else (A @ x[..., None])[..., 0])
 
 
 def _margins(A: ArrayLike, signs: Array, x: ArrayLike) -> Array:
@@ -51,7 +51,8 @@ def logistic_gradient(A: ArrayLike, b: ArrayLike, x: ArrayLike) -> Array:
     """The gradient of `logistic_loss` in x: -sum_i b_i a_i/(1 + exp(b_i <a_i, x>))."""
     signs = signs_of(b)
     weights = -signs * sigmoid(-_margins(A, signs, x))
-    return np.asarray((weights[..., None, :] @ real_array(A, "A"))[..., 0, :])
+    A = real_array(A, "A")
+    return np.asarray(weights @ A if A.ndim == 2 else (weights[..., None, :] @ A)[..., 0, :])
 
 
 def logistic_information(A: ArrayLike, x: ArrayLike) -> Array:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from numerics.arrays import Array, Indices, finite_array, real_array
 from numerics.estimators.batches import (
     batch_shape,
+    distinct,
     flattened,
     in_threads,
     picked,
@@ -17,7 +18,7 @@ from numerics.estimators.batches import (
 )
 from numerics.estimators.columns import Columns, columns_of, power_of_two
 from numerics.estimators.gram import block_length
-from numerics.estimators.normal_equations import refine, solve_each
+from numerics.estimators.normal_equations import refine_each, solve_each
 
 
 @dataclass(frozen=True)
@@ -47,17 +48,19 @@ def least_squares(A: ArrayLike, b: ArrayLike) -> LeastSquares:
         finite_array(b, "b")
         (x,), rank[:] = _by_qr(finite_array(A, "A").reshape(1, n, p), responses[None])
     else:
-        designs, length = flattened(A, batch, 2), block_length(n)
+        (designs, which), length = distinct(A, batch), block_length(n)
         if n >= p:
             with serial_blas(count * n * p):
                 in_threads(
-                    lambda s: solve_each(designs[s], responses[s], length, x[s]), count, n * p
+                    lambda s: solve_each(designs, which[s], responses[s], length, x[s]),
+                    count,
+                    n * p,
                 )
         hard = np.flatnonzero(np.isnan(x[:, 0]))
         if len(hard):  # an entry that is not finite always leads here
             finite_array(A, "A"), finite_array(b, "b")
         for k in portions(hard, n * p):
-            x[k, None], rank[k] = _by_qr(picked(designs, k), responses[k, None])
+            x[k, None], rank[k] = _by_qr(picked(designs, which[k]), responses[k, None])
     return LeastSquares(x.reshape(*batch, p), rank.reshape(batch)[()])
 
 
@@ -84,9 +87,14 @@ def _solve(columns: Columns, S: Array, responses: Array) -> Array:
     if (fair := ~poor & (condition > 2 * columns.rank)).any():
         y += (responses - y @ S.mT) @ S @ inverse @ inverse.mT * fair[:, None, None]
     if poor.any():
-        S, responses = flattened(S, S.shape[:1], 2), flattened(responses, S.shape[:1], 2)
-        L, work = np.ascontiguousarray(columns.R.mT), np.empty((2, columns.rank))
-        for k in np.flatnonzero(poor):
-            for b, x in zip(responses[k], y[k], strict=True):
-                refine(S[k], b, L[k], condition[k] ** 2, x, work)
+        (count, n, rank), m = S.shape, y.shape[1]
+        S, which = flattened(S, (count,), 2), np.arange(count).repeat(m)
+        b, x = flattened(responses, (count, m), 1), np.ascontiguousarray(y).reshape(-1, rank)
+        L, rows = np.ascontiguousarray(columns.R.mT), np.flatnonzero(poor[which])
+        in_threads(
+            lambda s: refine_each(S, which, b, L, condition**2, rows[s], x),
+            len(rows),
+            10 * n * rank,
+        )
+        y = x.reshape(y.shape)
     return np.asarray(y)

@@ -1,6 +1,5 @@
 """Logistic regression by maximum likelihood, with an answer also when no estimate exists."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from numerics.arrays import Array, Indices, InputError, finite_array, real_array
 from numerics.estimators import newton, quasi_newton
-from numerics.estimators.batches import batch_shape, flattened, in_threads, portions, serial_blas
+from numerics.estimators.batches import (
+    batch_shape,
+    distinct,
+    flattened,
+    in_threads,
+    portions,
+    serial_blas,
+)
 from numerics.estimators.columns import Columns, columns_of
 from numerics.estimators.gram import block_length
 from numerics.estimators.likelihoods import signs_of
@@ -39,10 +45,9 @@ def logistic_mle(A: ArrayLike, b: ArrayLike) -> LogisticFit:
     """
     A, signs = real_array(A, "A", min_axes=2), signs_of(b)
     batch, (n, p) = batch_shape(A, signs), A.shape[-2:]
-    designs = flattened(A, A.shape[:-2] if math.prod(A.shape[:-2]) == 1 else batch, 2)
-    signs = flattened(signs, batch, 1)
+    (designs, which), signs = distinct(A, batch), flattened(signs, batch, 1)
     with serial_blas(signs.size * p):
-        x, losses, status = _quick_fits(designs, signs)
+        x, losses, status = _quick_fits(designs, which, signs)
 
     separated = status == newton.SEPARATED
     direction, rank = np.where(separated[:, None], x, 0), np.full(len(x), p)
@@ -53,7 +58,7 @@ def logistic_mle(A: ArrayLike, b: ArrayLike) -> LogisticFit:
     if len(hard):  # an entry that is not finite always leads here
         finite_array(A, "A")
     for k in portions(hard, n * p):
-        Z, live = designs[k % len(designs)] * signs[k, :, None], np.ones((len(k), n), bool)
+        Z, live = designs[which[k]] * signs[k, :, None], np.ones((len(k), n), bool)
         with serial_blas(Z.size):
             x[k], losses[k], direction[k], lifted[k], rank[k] = _careful_fits(Z, live)
     exists = np.count_nonzero(direction, axis=1) == 0
@@ -72,6 +77,7 @@ def logistic_mle(A: ArrayLike, b: ArrayLike) -> LogisticFit:
 
 def _newton(
     A: Array,
+    which: Indices,
     signs: Array,
     iterations: int = 25,
     worst_condition: float = 1e9,
@@ -82,32 +88,32 @@ def _newton(
     settings = block_length(n), iterations, worst_condition, precision
 
     def fit(s: slice) -> None:
-        newton.newton_each(
-            A[s] if len(A) > 1 else A, signs[s], *settings, x[s], losses[s], status[s]
-        )
+        newton.newton_each(A, which[s], signs[s], *settings, x[s], losses[s], status[s])
 
     if n >= p:
         in_threads(fit, count, 10 * n * p)
     return x, losses, status
 
 
-def _quick_fits(A: Array, signs: Array) -> tuple[Array, Array, Indices]:
+def _quick_fits(A: Array, which: Indices, signs: Array) -> tuple[Array, Array, Indices]:
     """The estimates, losses and statuses that Newton's method settles by itself."""
     count, (n, p) = len(signs), A.shape[1:]
     if n < 8 * p or n * (p + 8) ** 2 < _NEWTON_UP_TO:
-        return _newton(A, signs)
+        return _newton(A, which, signs)
     x, losses, status = np.zeros((count, p)), np.zeros(count), np.full(count, newton.EXISTS)
     if n >= 1000 * p:  # a fit to some of the rows then costs less than the passes that it saves
         rows = quasi_newton.spread_rows(n, max(n // 24, 2000))
         samples = flattened(A.take(rows, axis=1), (len(A),), 2)
-        x, _, found = _newton(samples, flattened(signs[:, rows], (count,), 1), precision=0.01)
+        x, _, found = _newton(
+            samples, which, flattened(signs[:, rows], (count,), 1), precision=0.01
+        )
         x[found != newton.EXISTS] = 0
     for k in range(count):
-        d, one = k % len(A), slice(k, k + 1)
-        if fit := quasi_newton.minimise(A[d], signs[k], x[k]):
+        one = slice(k, k + 1)
+        if fit := quasi_newton.minimise(A[which[k]], signs[k], x[k]):
             x[k], losses[k] = fit
         else:
-            x[one], losses[one], status[one] = _newton(A[d : d + 1], signs[one])
+            x[one], losses[one], status[one] = _newton(A, which[one], signs[one])
     return x, losses, status
 
 
@@ -125,13 +131,14 @@ def _careful_fits(Z: Array, live: Mask) -> tuple[Array, Array, Array, Mask, Indi
         if columns.rank:
             k = columns.members
             rank[k], (direction[k], lifted[k]) = columns.rank, separating_directions(rows, columns)
-            if (overlap := ~lifted[k].any(axis=1)).any():
+            if (overlap := lifted[k].sum(axis=1) == 0).any():
                 limit[k[overlap]], margins[k[overlap]] = _estimates(Z, columns[overlap])
     live = live & ~lifted
     loss = np.sum(np.logaddexp(0, -margins) * live, axis=1)
     if len(k := np.flatnonzero(lifted.any(axis=1) & live.any(axis=1))):
         limit[k], loss[k], further, more, _ = _careful_fits(Z[k] * live[k, :, None], live[k])
-        k, further, more = (array[more.any(axis=1)] for array in (k, further, more))
+        lifted_more = more.any(axis=1)
+        k, further, more = k[lifted_more], further[lifted_more], more[lifted_more]
         # Take so little of the further direction that the rows already lifted stay so.
         first, second = (np.abs(rows[k] @ d[..., None])[..., 0] for d in (direction[k], further))
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -146,8 +153,8 @@ def _estimates(Z: Array, columns: Columns) -> tuple[Array, Array]:
     """The shortest minimisers and their margins, for members that no direction separates."""
     # Orthonormal columns condition the Hessian, but would mix an outlier into every coordinate.
     basis = np.where(columns.condition[:, None, None] > 1e3, columns.inverse, np.eye(columns.rank))
-    W = flattened(columns.independent(Z) @ basis, (len(basis),), 2)
-    y, _, status = _newton(W, flattened(np.ones(Z.shape[1]), (len(W),), 1), 1000, 1e15)
+    W, which = distinct(columns.independent(Z) @ basis, (len(basis),))
+    y, _, status = _newton(W, which, flattened(np.ones(Z.shape[1]), (len(W),), 1), 1000, 1e15)
     if (lost := (status != newton.STATIONARY) & (status != newton.EXISTS)).any():
         raise InputError(
             "the estimate exists, but double precision cannot locate it: the classes barely"

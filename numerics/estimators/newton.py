@@ -112,6 +112,7 @@ def _separates(A: Array, signs: Array, x: Array) -> bool:
 @compiled(error_model="numpy")
 def newton_each(
     A: Array,
+    which: Indices,
     signs: Array,
     length: int,
     iterations: int,
@@ -121,14 +122,14 @@ def newton_each(
     losses: Array,
     status: Indices,
 ) -> None:
-    """Minimise the loss from 0 for each row of `signs`. A has as many designs, or one for all."""
+    """Minimise the loss from 0 for each signs[k], on the design A[which[k]]."""
     n, p = A.shape[1:]
     blocks = (n + length - 1) // length
     Z, margins = np.zeros((blocks, p, length)), np.empty((blocks, length))
     hessian, work, small = np.empty((p, p)), np.empty((p + 2, length)), np.empty((2, p))
     step, descent, integers = np.empty(p), np.empty(p), np.empty(3, np.int32)
     for member in range(len(signs)):
-        design, estimate = A[min(member, len(A) - 1)], x[member]
+        design, estimate = A[which[member]], x[member]
         for k in range(blocks):
             rows, labels = design[k * length : (k + 1) * length], signs[member, k * length :]
             for i in range(len(rows)):

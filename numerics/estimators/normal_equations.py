@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
-from numerics.arrays import Array, compiled
+from numerics.arrays import Array, Indices, compiled
 from numerics.estimators.gram import add_gram, factor, solve
 
 # In terms of the squared condition number. Below the first, the normal equations are as accurate
@@ -30,7 +30,7 @@ def _add_product(high: float, low: float, a: float, b: float) -> tuple[float, fl
 
 
 @compiled(error_model="numpy")
-def refine(A: Array, b: Array, L: Array, condition: float, x: Array, work: Array) -> None:
+def _refine(A: Array, b: Array, L: Array, condition: float, x: Array, work: Array) -> None:
     """Improve x in place, given LL' close to A'A, and the squared condition number of A.
 
     A'(b - Ax) is computed to twice the working precision, so that neither the condition of A nor a
@@ -61,16 +61,26 @@ def refine(A: Array, b: Array, L: Array, condition: float, x: Array, work: Array
         previous = energy
 
 
+@compiled()
+def refine_each(
+    A: Array, which: Indices, b: Array, L: Array, conditions: Array, rows: Indices, x: Array
+) -> None:
+    """Refine x[k] for k in `rows`. The design of b[k], its factor and condition are `which[k]`."""
+    work = np.empty((2, A.shape[2]))
+    for k in rows:
+        _refine(A[which[k]], b[k], L[which[k]], conditions[which[k]], x[k], work)
+
+
 @compiled(error_model="numpy")
-def solve_each(A: Array, b: Array, length: int, x: Array) -> None:
-    """Least squares for each member of a batch. x[k] is NaN where the design needs more care."""
-    count, n, p = A.shape
+def solve_each(A: Array, which: Indices, b: Array, length: int, x: Array) -> None:
+    """Least squares for each b[k] on A[which[k]]. x[k] is NaN where the design needs more care."""
+    n, p = A.shape[1:]
     block, gram = np.empty((p + 1, length)), np.empty((p + 1, p + 1))
     work, integers = np.empty((2, p)), np.empty(3, np.int32)
-    for k in range(count):
+    for k in range(len(b)):
         gram.fill(0.0)
         for start in range(0, n, length):
-            rows, responses = A[k, start : start + length], b[k, start : start + length]
+            rows, responses = A[which[k], start : start + length], b[k, start : start + length]
             for i in range(len(rows)):
                 block[p, i] = responses[i]
                 for j in range(p):
@@ -87,4 +97,4 @@ def solve_each(A: Array, b: Array, length: int, x: Array) -> None:
         if trusted:
             solve(gram, x[k])
             if condition > _REFINE_FROM:
-                refine(A[k], b[k], gram, condition, x[k], work)
+                _refine(A[which[k]], b[k], gram, condition, x[k], work)

@@ -69,12 +69,13 @@ def precision_mle(
     offset = (np.abs(mean).reshape(-1, p) > 1e9 * spreads).any(axis=1)
     for k in portions(np.flatnonzero(offset | ~(conditions < 1e5)), n * p):
         L[k], rank[k], direction[k] = _by_qr(picked(X, k), centre)
-    T = L.mT @ L
-    if entries is not None:
-        for k in range(len(S)):
-            T[k], free = fit_graph(S[k], entries, singular=rank[k] < p), np.abs(np.diag(L[k]))
-            L[k] = T[k] if np.isnan(T[k, 0, 0]) else np.linalg.cholesky(T[k], upper=True)
-            deviance[k] = 2 * n * np.log(free / np.diag(L[k])).sum() if rank[k] == p else np.inf
+    if entries is None:
+        T = L.mT @ L
+    else:
+        T, free = fit_graph(S, entries, singular=rank < p), np.abs(np.diagonal(L, 0, 1, 2))
+        L, k = T.copy(), np.flatnonzero(~np.isnan(T[:, 0, 0]))
+        L[k] = np.linalg.cholesky(T[k], upper=True)
+        deviance = np.where(rank < p, np.inf, 2 * n * np.log(free / np.diagonal(L, 0, 1, 2)).sum(1))
     exists = ~np.isnan(T[:, 0, 0])
     return PrecisionFit(
         precision=T.reshape(*batch, p, p),

@@ -66,7 +66,7 @@ def _projections(W: Array, c: Array) -> Array:
                 some = some[weights > 0]
                 binding[i, : len(some)], inside[i] = some, True
         # The projection is what the rows that bind leave of c. Adding them up would cancel.
-        Q = np.linalg.qr(binding.mT)[0] * binding.any(axis=2)[:, None]
+        Q = np.linalg.qr(binding.mT)[0] * np.any(binding.mT, axis=1, keepdims=True)
         left = c[pending] * inside[:, None, None]
         for _ in range(2):  # the first leaves errors in proportion to c, which may be far longer
             left -= Q @ (Q.mT @ left)

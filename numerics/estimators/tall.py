@@ -13,14 +13,13 @@ _CHUNK = 1024  # rows summed apart, so that the total does not depend on the num
 
 
 @compiled(inline="always")
-def _rows(A: Array, i: int, apart: int) -> tuple[Array, Array, Array, Array]:
-    """Four rows, of which any past the end repeat the last."""
-    last = len(A) - 1
+def _four(i: int, apart: int, last: int) -> tuple[np.uint64, ...]:
+    """Rows of which any past the end repeat the last. Unsigned, they need no test for a sign."""
     return (
-        A[np.uint64(min(i, last))],
-        A[np.uint64(min(i + apart, last))],
-        A[np.uint64(min(i + 2 * apart, last))],
-        A[np.uint64(min(i + 3 * apart, last))],
+        np.uint64(min(i, last)),
+        np.uint64(min(i + apart, last)),
+        np.uint64(min(i + 2 * apart, last)),
+        np.uint64(min(i + 3 * apart, last)),
     )
 
 
@@ -37,28 +36,31 @@ def _sweep(A: Array, signs: Array, x: Array, chunks: Indices, sums: Array) -> No
     margins, labels = np.empty(4 * depth), np.empty(4 * depth)
     q, roots = np.empty(4 * depth), np.empty(4 * depth)
     for chunk in chunks:
-        rows, total = A[chunk * _CHUNK : (chunk + 1) * _CHUNK], sums[chunk]
-        quarter = -(-len(rows) // (4 * depth)) * depth
+        begin, last, total = chunk * _CHUNK, min((chunk + 1) * _CHUNK, len(A)) - 1, sums[chunk]
+        quarter = ((last - begin) // (4 * depth) + 1) * depth
         q.fill(0.0)
         for start in range(0, quarter + depth, depth):
             for i in range(depth):
-                a, b, c, d = _rows(rows, min(start, quarter - depth) + i, quarter)
-                e, f, g, h = _rows(rows, max(start - depth, 0) + i, quarter)
+                a, b, c, d = _four(begin + min(start, quarter - depth) + i, quarter, last)
+                e, f, g, h = _four(begin + max(start - depth, 0) + i, quarter, last)
                 qe, qf, qg, qh = q[i], q[i + depth], q[i + 2 * depth], q[i + 3 * depth]
                 s = t = u = v = 0.0
                 for j in range(p):
-                    s, t, u, v = s + a[j] * x[j], t + b[j] * x[j], u + c[j] * x[j], v + d[j] * x[j]
-                    total[j] -= qe * e[j] + qf * f[j] + qg * g[j] + qh * h[j]
+                    s, t = s + A[a, j] * x[j], t + A[b, j] * x[j]
+                    u, v = u + A[c, j] * x[j], v + A[d, j] * x[j]
+                    total[j] -= qe * A[e, j] + qf * A[f, j] + qg * A[g, j] + qh * A[h, j]
                 margins[i], margins[i + depth] = s, t
                 margins[i + 2 * depth], margins[i + 3 * depth] = u, v
             if start == quarter:
                 break
             padding = 0  # rows past the end get the label 0, and so the loss log 2
             for k in range(4):
-                first = chunk * _CHUNK + k * quarter + start
+                first = begin + k * quarter + start
                 known, target = signs[first : first + depth], labels[k * depth :]
-                for i in range(depth):
-                    target[i] = known[i] if i < len(known) else 0.0
+                for i in range(len(known)):
+                    target[i] = known[i]
+                for i in range(len(known), depth):
+                    target[i] = 0.0
                 padding += depth - len(known)
             for i in range(4 * depth):
                 margins[i] *= labels[i]

@@ -77,6 +77,17 @@ def test_a_fit_on_a_graph_matches_the_covariance_on_its_edges():
     assert_allclose(fit.deviance, -40 * np.linalg.slogdet(fit.covariance @ fit.precision)[1])
 
 
+def test_members_of_a_batch_converge_or_fail_on_a_graph_by_themselves():
+    rng = np.random.default_rng(5)
+    X = rng.normal(size=(30, 12, 5)) @ (np.eye(5) + rng.normal(size=(30, 5, 5)) / 4)
+    X[3, :, 2], X[7, :, 4], X[9, :, 4] = X[3, :, 0] + X[3, :, 1], 1, X[9, :, 0]
+    fit, (i, j) = precision_mle(X, edges=BUTTERFLY), np.transpose(BUTTERFLY)
+    assert np.flatnonzero(~fit.exists).tolist() == [3, 7]
+    assert np.flatnonzero(fit.rank < 5).tolist() == [3, 7, 9]
+    fitted = np.linalg.inv(fit.precision[fit.exists])
+    assert_allclose(fitted[:, i, j], fit.covariance[fit.exists][:, i, j], atol=1e-10)
+
+
 def test_published_butterfly(reference):
     marks = np.loadtxt(reference / "marks.csv", delimiter=",", skiprows=1)
     assert_allclose(precision_mle(marks, edges=BUTTERFLY).deviance, 0.895711999718, rtol=1e-10)
