@@ -1,5 +1,7 @@
 """Failure probabilities that have exact laws, for data y = +-1 with mean f(x)."""
 
+from bisect import bisect_left
+
 import numpy as np
 from scipy import fft, special
 
@@ -18,12 +20,15 @@ def vertex_failure(m: int, cells: int, height: float) -> float:
     if not 1 <= m <= 10**6:
         raise InputError(f"m must be from 1 to 1,000,000, got {m}")
     within(cells, "cells", 1)
-    counts = np.arange(fft.next_fast_len(2 * m + 64))
+    # A count and the sum stay within 12 sqrt(m) of their means, so the series may wrap around.
+    length = fft.next_fast_len(24 * int(np.sqrt(m)) + 128)
+    first = max(int(m / cells) - length // 2, 0)
+    counts = np.roll(np.arange(first, first + length), first)
     poisson = np.exp(counts * np.log(m / cells) - m / cells - special.gammaln(counts + 1))
-    right = np.append(0.5, -np.expm1(log_two_point_failure(counts[1:], height)))
-    all_right, anything = fft.irfft(fft.rfft([poisson * right, poisson]) ** cells, len(counts))[
-        :, m
-    ]
+    right = -np.expm1(log_two_point_failure(np.maximum(counts, 1), height))
+    right[counts == 0] = 0.5
+    series = fft.irfft(fft.rfft([poisson * right, poisson]) ** cells, length)
+    all_right, anything = series[:, m % length]
     return float(1 - all_right / anything)
 
 
@@ -36,13 +41,21 @@ def constant_net_failure(m: int, eta: float, target: float, points: int) -> floa
     within(m, "m", 1)
     within(points, "points", 1, 10**8)
     within(target, "target", -1, 1)
-    borders = np.linspace(-0.25, 0.25, points + 1)
-    good = np.flatnonzero(np.abs((borders[1:] + borders[:-1]) / 2 - target) < eta)
-    if len(good) == 0:
+
+    def border(k: int) -> float:
+        return k * (0.5 / points) - 0.25 if k < points else 0.25
+
+    def error(k: int) -> float:
+        return (border(k + 1) + border(k)) / 2 - target
+
+    # The good parts are those from `first` up to, but not including, `end`.
+    first = bisect_left(range(points), True, key=lambda k: error(k) > -eta)
+    end = bisect_left(range(points), True, key=lambda k: error(k) >= eta)
+    if first >= end:
         return 1.0
     failure = 0.0
-    for sign, border in ((1, good[-1] + 1), (-1, good[0])):
-        if 0 < border < points:
-            count = np.ceil(m * (1 + sign * borders[border]) / 2 - 1e-9)
+    for sign, k in ((1, end), (-1, first)):
+        if 0 < k < points:
+            count = np.ceil(m * (1 + sign * border(k)) / 2 - 1e-9)
             failure += special.betainc(count, m - count + 1, (1 + sign * target) / 2)
     return float(min(failure, 1))

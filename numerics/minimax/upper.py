@@ -27,8 +27,18 @@ def histogram_chernoff(m: int, cells: ArrayLike) -> tuple[Array, Array]:
     expectation of the product over the cells is at most (E phi(N))^n. E phi(N) is summed by parts
     on a grid, against Chernoff's bound for the lower tail of N.
     """
-    n = within(cells, "cells", 1)[..., None]
-    mean, tilt = (within(m, "m", 1) / n)[..., None], TILTS[:, None]  # s = tilt * mean / 2
+    n = within(cells, "cells", 1)
+    means = within(m, "m", 1) / n
+    # Each takes a table of tilts and steps, so only some are worked on at a time.
+    parts = np.array_split(means.ravel(), means.size // 32 + 1)
+    log_moment = np.concatenate([_log_moments(part) for part in parts])
+    intercepts = n[..., None] * log_moment.reshape(*means.shape, len(TILTS))
+    return intercepts, np.broadcast_to(TILTS * m / 2, intercepts.shape)
+
+
+def _log_moments(means: Array) -> Array:
+    """Bounds on log E phi(N), for each mean of N and each tilt."""
+    mean, tilt = means[:, None, None], TILTS[:, None]  # s = tilt * mean / 2
     share = tilt + (1 - tilt) * STEPS  # the grid of N / mean
     log_cap = tilt * mean / 8
     log_phi = np.minimum(-np.log1p(-tilt / share) / 2, log_cap)
@@ -36,5 +46,5 @@ def histogram_chernoff(m: int, cells: ArrayLike) -> tuple[Array, Array]:
     log_below = -mean * (1 - share + share * np.log(share))
     with np.errstate(divide="ignore"):  # phi is level where the cap holds
         log_drops = log_before + np.log(-np.expm1(log_phi - log_before))
-    log_moment = np.logaddexp(log_phi[..., -1], special.logsumexp(log_drops + log_below, axis=-1))
-    return n * log_moment, np.broadcast_to(TILTS * m / 2, log_moment.shape)
+    drops = special.logsumexp(log_drops + log_below, axis=-1)
+    return np.asarray(np.logaddexp(log_phi[..., -1], drops))

@@ -56,6 +56,15 @@ def test_vertex_failure_by_enumeration():
     assert minimax.vertex_failure(m, cells, height) == pytest.approx(expected, abs=1e-13)
 
 
+@pytest.mark.parametrize("m", [900, 200_001])
+def test_vertex_failure_on_two_cells_is_a_binomial_mixture(m):
+    height, counts = 1.5 / m**0.5, np.arange(m + 1)
+    law = stats.binom(counts, (1 + height) / 2)
+    right = (law.sf(counts // 2) + law.sf((counts - 1) // 2)) / 2  # a tie is settled by a coin
+    expected = 1 - stats.binom.pmf(counts, m, 0.5) @ (right * right[::-1])
+    assert minimax.vertex_failure(m, 2, height) == pytest.approx(expected, abs=1e-11)
+
+
 @pytest.mark.parametrize("target", [-0.25, -0.03, 0.11, 0.25])
 def test_constant_net_failure_by_enumeration(target):
     m, eta, net = 301, 0.09, (np.arange(11) - 5) / 22
@@ -136,6 +145,12 @@ def test_net_fit_by_enumeration(r):
     net = spacing * (u[:, [0]] + u[:, [1, 1, 2, 2]] + u[:, 3:])
     expected = least_cost(sample, np.unique(np.clip(net, -0.25, 0.25), axis=0))
     assert cost(sample, minimax.net_fit(sample, r, 2)) == pytest.approx(expected)
+
+
+def test_a_net_of_too_many_values_is_refused():
+    sample = minimax.signed_sample(np.random.default_rng(5), 60, np.zeros((1, 16)))
+    with pytest.raises(InputError, match="2\\^26 values"):
+        minimax.net_fit(sample, 8, 4)
 
 
 def partitions(start, width):
