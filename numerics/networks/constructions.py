@@ -61,9 +61,9 @@ def square_error(network: Network) -> float:
     On each piece it is reached at an end, or where the parabola has the slope of the piece.
     """
     x = breakpoints(network, 0, 1)
-    turns = np.clip(np.diff(network(x)) / np.diff(x) / 2, x[:-1], x[1:])
-    x = np.concatenate([x, turns])
-    return float(np.abs(network(x) - x**2).max())
+    y = network(x)
+    turns = np.clip(np.diff(y) / np.diff(x) / 2, x[:-1], x[1:])
+    return float(max(np.abs(y - x**2).max(), np.abs(network(turns) - turns**2).max()))
 
 
 def _require_positive(**sizes: int) -> None:

@@ -1,8 +1,9 @@
 """The network g(x) = <c, y_n>, where y_0 = x and y_k = h(A_k y_(k-1) + b_k)."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,16 +11,25 @@ from numpy.typing import ArrayLike
 from numerics.arrays import Array, InputError, finite_array
 from numerics.networks.sampling import checked_points
 
+BLOCK = 2**16  # values of units that are worked on at a time, within the cache
+
 
 class Activation(NamedTuple):
-    value: Callable[[Array], Array]
-    slope: Callable[[Array], Array]  # from the value, which back-propagation has at hand
+    value: Callable[[Array], Array]  # which overwrites its argument
+    slope: Callable[[Array], Any]  # from the value, which back-propagation has at hand
+
+
+def _sigmoid(t: Array) -> Array:
+    with np.errstate(over="ignore"):
+        np.exp(np.negative(t, out=t), out=t)
+    t += 1
+    return np.reciprocal(t, out=t)
 
 
 ACTIVATIONS = {
-    "relu": Activation(lambda t: np.maximum(t, 0), np.sign),
-    "sigmoid": Activation(lambda t: np.exp(-np.logaddexp(0, -t)), lambda h: h * (1 - h)),
-    "identity": Activation(lambda t: t, np.ones_like),
+    "relu": Activation(lambda t: np.maximum(t, 0, out=t), lambda h: h > 0),
+    "sigmoid": Activation(_sigmoid, lambda h: h * (1 - h)),
+    "identity": Activation(lambda t: t, lambda h: 1.0),
 }
 
 
@@ -60,14 +70,23 @@ class Network:
 
     def __call__(self, x: ArrayLike) -> Array:
         """The values at the rows of x."""
-        y = checked_points(x, self.matrices[0].shape[1])
-        for k in range(len(self.matrices)):
-            y = self.layer(k, y)
-        return y @ self.output
+        points = checked_points(x, self.matrices[0].shape[1])
+        rows = points.reshape(math.prod(points.shape[:-1]), points.shape[-1])
+        values = np.empty(len(rows))
+        for block in blocks(self, len(rows)):
+            y = rows[block]
+            for k in range(len(self.matrices)):
+                y = self.layer(k, y)
+            values[block] = y @ self.output
+        return values.reshape(points.shape[:-1])
 
     def layer(self, k: int, inputs: Array) -> Array:
         """Layer k, counted from 0, applied to each row."""
-        return ACTIVATIONS[self.activation].value(inputs @ self.matrices[k].T + self.biases[k])
+        # A unit's values lie together, so that a narrow layer still makes long loops.
+        sums = np.inner(self.matrices[k], inputs)
+        sums = sums.transpose(*range(1, sums.ndim), 0)
+        sums += self.biases[k]
+        return ACTIVATIONS[self.activation].value(sums)
 
     @property
     def parameters(self) -> Array:
@@ -89,6 +108,12 @@ class Network:
     @property
     def _arrays(self) -> tuple[Array, ...]:
         return (*self.matrices, *self.biases, self.output)
+
+
+def blocks(network: Network, count: int) -> Iterator[slice]:
+    """Runs of `count` points, few enough that their layers stay in the cache."""
+    step = max(BLOCK // max(1, *map(len, network.biases)), 512)
+    return (slice(first, first + step) for first in range(0, count, step))
 
 
 def random_network(

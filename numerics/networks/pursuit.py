@@ -68,7 +68,8 @@ def projection_pursuit(
     if not isinstance(freedom, Integral) or not 1 <= freedom <= MAX_FREEDOM:
         raise InputError(f"freedom must be an integer from 1 to {MAX_FREEDOM}, got {freedom!r}")
     centre, whitening = _whiten(points, mass)
-    white, root = (points - centre) @ whitening, np.sqrt(mass)
+    # Stored by columns, which makes products with a vector several times as fast.
+    white, root = (whitening.T @ (points - centre).T).T, np.sqrt(mass)
     rng = np.random.default_rng(seed)
 
     def oracle(residual: Array) -> tuple[Ridge, Array]:

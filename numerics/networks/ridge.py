@@ -1,14 +1,18 @@
 """The ridge function r(w.x) closest to given values, with r a polynomial or a cubic spline."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from numerics.arrays import Array
+from numerics.networks.descent import descend
+from numerics.networks.splines import profile, triangles
 
 CANDIDATES = 24  # random directions that are screened
 POLISHED = 3  # of all the candidates, how many start a descent
 RANK_CUTOFF = 1e-10
+SCREENED = 2**19  # projections of points on directions that are held at a time
 
 
 @dataclass(frozen=True)
@@ -24,8 +28,8 @@ class Ridge:
     def __call__(self, x: Array) -> Array:
         z = x @ self.direction
         inside = np.clip(z, *self.reach)
-        basis, slopes = _basis(inside, self.degree, self.knots)
-        return basis @ self.coefficients + (z - inside) * (slopes @ self.coefficients)
+        values, slopes = profile(inside, self.degree, self.knots, self.coefficients)
+        return np.asarray(values + (z - inside) * slopes)
 
     def times(self, factor: float, *, plus: float = 0) -> "Ridge":
         coefficients = self.coefficients * factor
@@ -52,14 +56,17 @@ def best_ridge(
     scale = np.abs(y - mean).max() or 1.0
     problem = _Problem(x, (y - mean) / scale, np.sqrt(mass), freedom)
     if start is not None:
-        return problem.descend(start)[1].times(scale, plus=mean)
+        return problem.descend(start.direction, start.knots)[1].times(scale, plus=mean)
     # The best directions for a line and, for Gaussian x, for a parabola; then the axes, and chance.
     centred = mass * problem.y
     curved = np.linalg.eigh((x.T * centred) @ x).eigenvectors.T
     random = rng.standard_normal((CANDIDATES, x.shape[1]))
     candidates = np.vstack([centred @ x, curved, np.eye(x.shape[1]), random])
-    screened = sorted((problem.fit(w) for w in candidates if w @ w > 0), key=lambda fit: fit[0])
-    polished = (problem.descend(ridge) for _, ridge in screened[:POLISHED])
+    lengths = np.linalg.norm(candidates, axis=1)
+    directions = candidates[lengths > 0] / lengths[lengths > 0, None]
+    errors, knots = problem.screen(directions)
+    best = np.argsort(errors, kind="stable")[:POLISHED]
+    polished = (problem.descend(directions[k], knots[k]) for k in best)
     return min(polished, key=lambda fit: fit[0])[1].times(scale, plus=mean)
 
 
@@ -70,46 +77,50 @@ class _Problem:
     root: Array  # of the weights
     freedom: int
 
-    def fit(self, w: Array, knots: Array | None = None) -> tuple[float, Ridge]:
-        """The least squared error along w, and the ridge function that has it."""
-        return self._solve(w, knots)[:2]
+    @property
+    def degree(self) -> int:
+        return min(int(self.freedom), 3)
 
-    def descend(self, ridge: Ridge) -> tuple[float, Ridge]:
+    def screen(self, directions: Array) -> tuple[Array, Array]:
+        """For each direction the least squared error, and the knots: quantiles along it."""
+        places = np.linspace(0, len(self.y) - 1, self.freedom - self.degree + 2)[1:-1]
+        below, above = np.floor(places).astype(int), np.ceil(places).astype(int)
+        errors, knots = np.empty(len(directions)), np.empty((len(directions), len(places)))
+        step = max(SCREENED // len(self.y), 8)
+        for first in range(0, len(directions), step):
+            some = slice(first, first + step)
+            z = directions[some] @ self.x.T
+            if len(places):
+                ranked = np.sort(z)
+                gaps = ranked[:, above] - ranked[:, below]
+                knots[some] = ranked[:, below] + (places - below) * gaps
+            R = triangles(z, self.root, self.y, self.degree, knots[some])
+            u, s, _ = np.linalg.svd(R[..., :-1])
+            parts = np.square(np.vecdot(u.mT, R[:, None, :, -1]))
+            errors[some] = parts[:, -1] + np.vecdot(parts[:, :-1], s <= RANK_CUTOFF * s[:, :1])
+        return errors, knots
+
+    def descend(self, direction: Array, knots: Array) -> tuple[float, Ridge]:
         """Turn the direction. The knots stay put, so the error is smooth and never rises."""
-        from scipy.optimize import minimize
 
         def objective(w: Array) -> tuple[float, Array]:
-            error, _, gradient = self._solve(w, ridge.knots)
-            return error, gradient
+            length = math.sqrt(w @ w)
+            unit = w / length
+            error, _, pull = self._fit(self.x @ unit, knots)
+            # The coefficients are optimal, so their own movement adds nothing to the gradient.
+            gradient = pull @ self.x
+            return error, (gradient - unit * (unit @ gradient)) * (-2 / length)
 
-        options = {"maxiter": 200, "ftol": 1e-15, "gtol": 1e-12}
-        found = minimize(objective, ridge.direction, jac=True, method="L-BFGS-B", options=options)
-        return self.fit(found.x, ridge.knots)
-
-    def _solve(self, w: Array, knots: Array | None) -> tuple[float, Ridge, Array]:
-        length = np.linalg.norm(w)
-        direction = w / length
+        w = descend(objective, direction, maxiter=200, ftol=1e-15, gtol=1e-12)
+        direction = w / math.sqrt(w @ w)
         z = self.x @ direction
-        degree = min(self.freedom, 3)
-        if knots is None:
-            knots = np.quantile(z, np.linspace(0, 1, self.freedom - degree + 2)[1:-1])
-        basis, slopes = _basis(z, degree, knots)
-        weighted = basis * self.root[:, None]
-        coefficients = np.linalg.lstsq(weighted, self.y * self.root, rcond=RANK_CUTOFF)[0]
-        residual = self.y * self.root - weighted @ coefficients
-        # The coefficients are optimal, so their own movement adds nothing to the gradient.
-        gradient = -2 * (residual * self.root * (slopes @ coefficients)) @ self.x
-        gradient -= direction * (direction @ gradient)
-        ridge = Ridge(direction, degree, knots, coefficients.astype(float), (z.min(), z.max()))
-        return float(residual @ residual), ridge, gradient / length
+        error, coefficients, _ = self._fit(z, knots)
+        return error, Ridge(direction, self.degree, knots, coefficients, (z.min(), z.max()))
 
-
-def _basis(z: Array, degree: int, knots: Array) -> tuple[Array, Array]:
-    """Powers and truncated cubes, and their derivatives."""
-    powers = np.vander(z, degree + 1, increasing=True)
-    # Each cube faces the nearer end of the data, which keeps the columns far from dependent.
-    side = np.where(knots < 0, -1.0, 1.0)
-    past = np.maximum((z[:, None] - knots) * side, 0)
-    squares = past * past
-    slopes = [np.zeros((len(z), 1)), powers[:, :-1] * np.arange(1, degree + 1), 3 * side * squares]
-    return np.hstack([powers, squares * past]), np.hstack(slopes)
+    def _fit(self, z: Array, knots: Array) -> tuple[float, Array, Array]:
+        """The least squared error, its coefficients, and -1/2 of its derivatives in z."""
+        R = triangles(z[None], self.root, self.y, self.degree, knots[None])[0]
+        coefficients = np.linalg.lstsq(R[:, :-1], R[:, -1], rcond=RANK_CUTOFF)[0].astype(float)
+        values, slopes = profile(z, self.degree, knots, coefficients)
+        residual = (self.y - values) * self.root
+        return float(residual @ residual), coefficients, residual * self.root * slopes

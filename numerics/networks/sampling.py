@@ -1,11 +1,16 @@
 """Weighted samples: data, or quadrature rules that stand for a measure."""
 
+from collections.abc import Callable
+from functools import reduce
+from importlib import import_module
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, InputError, finite_array
 
 MAX_NODES = 10**7
+FEW_NODES = 300  # past this numpy is slow or overflows, which repays the import of scipy
 
 
 def checked_points(x: ArrayLike, dimension: int | None = None) -> Array:
@@ -40,19 +45,25 @@ def checked_sample(
 
 def gaussian_rule(dimension: int, nodes: int) -> tuple[Array, Array]:
     """Points and weights for N(0, I), exact up to degree 2*nodes - 1 in each variable."""
-    return _product(*np.polynomial.hermite_e.hermegauss(nodes), dimension)
+    return _product(np.polynomial.hermite_e.hermegauss, "roots_hermitenorm", dimension, nodes)
 
 
 def cube_rule(dimension: int, nodes: int) -> tuple[Array, Array]:
     """The same for the uniform distribution on [-1, 1]^dimension."""
-    return _product(*np.polynomial.legendre.leggauss(nodes), dimension)
+    return _product(np.polynomial.legendre.leggauss, "roots_legendre", dimension, nodes)
 
 
-def _product(nodes: Array, weights: Array, dimension: int) -> tuple[Array, Array]:
-    if dimension < 1 or len(nodes) ** dimension > MAX_NODES:
+def _product(
+    rule: Callable[[int], tuple[Array, Array]], in_scipy: str, dimension: int, count: int
+) -> tuple[Array, Array]:
+    if dimension < 1 or int(count) ** dimension > MAX_NODES:
         raise InputError(
-            f"a rule needs dimension >= 1 and at most {MAX_NODES:,} points, "
-            f"got {len(nodes)}^{dimension}"
+            f"a rule needs dimension >= 1 and at most {MAX_NODES:,} points, got {count}^{dimension}"
         )
-    index = np.indices((len(nodes),) * dimension).reshape(dimension, -1).T
-    return nodes[index], (weights / weights.sum())[index].prod(axis=1)
+    if count > FEW_NODES:
+        rule = getattr(import_module("scipy.special"), in_scipy)
+    nodes, weights = rule(count)
+    points = np.empty((dimension, count**dimension))
+    for k, column in enumerate(points):
+        column.reshape(count**k, count, -1)[:] = nodes[:, None]
+    return points.T, reduce(np.kron, [weights / weights.sum()] * dimension)

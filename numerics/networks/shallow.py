@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from numerics.arrays import Array, InputError, finite_array
+from numerics.arrays import Array, InputError, compiled, finite_array
 from numerics.greedy.oracle import pursue
 from numerics.greedy.updates import Update
 from numerics.networks.network import Network, activation_named
@@ -51,7 +52,11 @@ def greedy_network(
             f"{entries:,} numbers in memory, and the limit is {MAX_ENTRIES:,}"
         )
     z, root = w @ points.T, np.sqrt(mass)
-    products = _relu_products(z, b) if activation == "relu" else h(z[:, None] + b[:, None]).dot
+    products: Callable[[Array], Array]
+    if activation == "relu":
+        products = partial(_relu_products, z, np.searchsorted(b, -z).astype(np.uint32), b)
+    else:
+        products = h((z[:, None] + b[:, None]).reshape(-1, len(points))).dot
 
     def oracle(residual: Array) -> tuple[tuple[int, int], Array]:
         i, j = divmod(int(np.abs(products(residual * root)).argmax()), len(b))
@@ -63,22 +68,22 @@ def greedy_network(
     return GreedyNetwork(network, found.residual_norms)
 
 
-def _relu_products(z: Array, b: Array) -> Callable[[Array], Array]:
-    """r -> the sums over k of r_k relu(z_ik + b_j), in time linear in the points and the biases.
+@compiled()
+def _relu_products(z: Array, first_on: NDArray[np.uint32], b: Array, r: Array) -> Array:
+    """The sums over k of r_k relu(z_ik + b_j), in time linear in the points and the biases.
 
     As b rises, points switch on and stay on. So each sum is a running total of r z, plus b times
     a running total of r.
     """
-    from scipy.sparse import csr_array
-
-    directions, count = z.shape
-    first_on = np.searchsorted(b, -z) + (len(b) + 1) * np.arange(directions)[:, None]
-    place = (first_on.ravel(), np.tile(np.arange(count), directions))
-    shape = (directions * (len(b) + 1), count)
-    moments = [csr_array((data, place), shape=shape) for data in (z.ravel(), np.ones(z.size))]
-
-    def products(r: Array) -> Array:
-        rz, r1 = ((m @ r).reshape(directions, -1)[:, :-1].cumsum(axis=1) for m in moments)
-        return np.asarray(rz + b * r1)
-
+    products = np.empty((len(z), len(b)))
+    for i in range(len(z)):
+        joining = np.zeros((len(b) + 1, 2))
+        for k in range(len(r)):
+            j = first_on[i, k]
+            joining[j, 0] += r[k] * z[i, k]
+            joining[j, 1] += r[k]
+        rz = r1 = 0.0
+        for j in range(len(b)):
+            rz, r1 = rz + joining[j, 0], r1 + joining[j, 1]
+            products[i, j] = rz + b[j] * r1
     return products

@@ -168,3 +168,24 @@ def test_a_switch_that_leaves_the_slope_alone_makes_no_piece():
     identity = networks.Network((np.array([[1.0], [-1.0]]),), (np.zeros(2),), np.array([1.0, -1.0]))
     assert len(networks.breakpoints(identity, -1, 2)) == 3
     assert networks.piece_count(identity, -1, 2) == 1
+
+
+@pytest.mark.parametrize(("name", "h"), [("relu", lambda t: t * (t > 0)), ("sigmoid", expit)])
+def test_many_points_give_the_values_and_the_gradient_of_a_plain_pass(name, h):
+    rng = np.random.default_rng(0)
+    network = networks.random_network(rng, dimension=2, width=150, depth=1, activation=name)
+    x, y = rng.normal(size=(1300, 2)), rng.normal(size=1300)
+    x[0] *= 1000
+    units = h(x @ network.matrices[0].T + network.biases[0])
+    values = units @ network.output
+    np.testing.assert_allclose(network(x.reshape(2, -1, 2)), values.reshape(2, -1), atol=1e-12)
+    value, gradient = loss_and_gradient(network, x, y)
+    assert value == pytest.approx(np.mean((values - y) ** 2))
+    np.testing.assert_allclose(gradient[-150:], 2 * (values - y) @ units / 1300, atol=1e-12)
+
+
+@pytest.mark.parametrize("nodes", [300, 301, 1000])
+def test_rules_with_many_nodes(nodes):
+    for rule, mean in [(networks.gaussian_rule, np.exp(-0.5)), (networks.cube_rule, np.sin(1))]:
+        x, mass = rule(1, nodes)
+        assert mass @ np.cos(x[:, 0]) == pytest.approx(mean, rel=1e-12)

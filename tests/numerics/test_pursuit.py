@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.interpolate import BSpline
 
 from numerics import InputError
 from numerics.networks import cross_validate, gaussian_rule, projection_pursuit
@@ -106,3 +107,17 @@ def test_an_offset_in_the_response_does_not_blunt_the_search():
     fit = projection_pursuit(x, 1e8 + (x @ w) ** 3, 1, freedom=3)
     np.testing.assert_allclose(np.abs(fit.directions[0]), np.abs(w), atol=1e-6)
     assert fit(x[:0]).shape == (0,)
+
+
+@pytest.mark.parametrize("freedom", [2, 5, 20])
+@pytest.mark.parametrize("distinct", [4, 700])
+def test_on_a_line_a_term_is_the_weighted_least_squares_spline(freedom, distinct):
+    rng = np.random.default_rng(0)
+    x, y = np.resize(rng.standard_normal(distinct), 700), rng.standard_normal(700)
+    root, degree = rng.uniform(0.1, 1, 700), min(freedom, 3)
+    inner = np.quantile(x, np.linspace(0, 1, freedom - degree + 2)[1:-1])
+    knots = np.r_[[-9.0] * (degree + 1), inner, [9.0] * (degree + 1)]
+    basis = BSpline.design_matrix(x, knots, degree).toarray()
+    expected = basis @ np.linalg.lstsq(basis * root[:, None], y * root)[0]
+    fit = projection_pursuit(x, y, 1, freedom=freedom, weights=root**2)
+    np.testing.assert_allclose(fit(x), expected, atol=1e-9)

@@ -1,0 +1,28 @@
+"""scipy's L-BFGS-B, kept from fighting numpy for the cores."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from numerics.arrays import Array
+
+
+def descend(
+    objective: Callable[[Array], tuple[float, Array]], start: Array, **options: float
+) -> Array:
+    """Where the descent ends. `objective` returns a value and its gradient."""
+    from scipy.optimize import minimize
+
+    with _scipy_blas().limit(limits=1):
+        end: Array = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
+    return end
+
+
+@cache
+def _scipy_blas() -> Any:
+    """A wheel of scipy has a BLAS of its own, whose idle threads spin while numpy's work."""
+    from threadpoolctl import ThreadpoolController
+
+    libraries = ThreadpoolController()
+    paths = [library["filepath"] for library in libraries.info()]
+    return libraries.select(filepath=[path for path in paths if "scipy.libs" in path])
