@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from heapq import heappop, heappush
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -128,12 +129,12 @@ class Cascade:
 
     def member(self, rng: np.random.Generator, x: ArrayLike) -> Array:
         """The values at `x` of a random member, each of whose u_j is b_j or -b_j."""
-        leaves = cells(x, 2**DEEPEST)
-        values = np.zeros(leaves.shape)
+        leaves, index = np.unique(cells(x, 2**DEEPEST), return_inverse=True)
+        parted, values = np.append(0, _parted(leaves)), np.zeros(len(leaves))
         for j, amplitude in enumerate(self.lumped(DEEPEST)):
-            seen, index = np.unique(leaves >> (DEEPEST - j), return_inverse=True)
-            values += amplitude * rng.choice([-1.0, 1.0], len(seen))[index]
-        return values
+            cell = np.cumsum(parted <= j) - 1
+            values += (amplitude * (2 * rng.integers(2, size=cell[-1] + 1) - 1))[cell]
+        return values[index]
 
     def fit(self, x: ArrayLike, y: ArrayLike) -> Array:
         """The values at `x` of a member nearest to `y` in least squares."""
@@ -148,18 +149,31 @@ class Cascade:
         The lower end is the best member with values on a grid of `steps` steps. Every member is
         within two steps of one such, which gives the upper end.
         """
-        from .programmes import tree_maximum
+        return suprema(self, x, quadratic, linear, steps, [1])[0]
 
-        points, a, l = columns(x, quadratic=quadratic, linear=linear)
-        leaves, index = np.unique(cells(points, 2**DEEPEST), return_inverse=True)
-        a, l = totals(index, a, len(leaves)), totals(index, l, len(leaves))
-        parted = DEEPEST + 1 - np.frexp(leaves[1:] ^ leaves[:-1])[1]
-        # Without a linear term |f| is as good as f, so half of the range is enough.
-        grid = np.linspace(-self.bound * l.any(), self.bound, count(steps, "steps", 1, 2**20) + 1)
-        step = grid[1] - grid[0]
-        reach = np.minimum(2 * self.tails[parted] / step, steps).astype(np.int64)
-        best = tree_maximum(a, l, np.append(reach, steps + 1), grid, DEEPEST + 2)
-        return between(best, best + 2 * step * (2 * self.bound * np.abs(a).sum() + np.abs(l).sum()))
+
+def suprema(
+    W: Cascade, x: ArrayLike, quadratic: ArrayLike, linear: ArrayLike, steps: int, signs: list[int]
+) -> list[Enclosure]:
+    """`W.supremum` of each sign times the sum, with the tree built once."""
+    from .programmes import tree_maximum
+
+    points, a, l = columns(x, quadratic=quadratic, linear=linear)
+    leaves, index = np.unique(cells(points, 2**DEEPEST), return_inverse=True)
+    a, l = totals(index, a, len(leaves)), totals(index, l, len(leaves))
+    # Without a linear term |f| is as good as f, so half of the range is enough.
+    grid = np.linspace(-W.bound * l.any(), W.bound, count(steps, "steps", 1, 2**20) + 1)
+    step = grid[1] - grid[0]
+    reach = np.minimum(2 * W.tails[_parted(leaves)] / step, steps).astype(np.int64)
+    reach = np.append(reach, steps + 1)
+    error = 2 * step * (2 * W.bound * np.abs(a).sum() + np.abs(l).sum())
+    maxima = (tree_maximum(sign * a, sign * l, reach, grid, DEEPEST + 2) for sign in signs)
+    return [between(best, best + error) for best in maxima]
+
+
+def _parted(leaves: Indices) -> Indices:
+    """The first level at which each of the sorted leaves has another cell than the next."""
+    return np.asarray(DEEPEST + 1 - np.frexp(leaves[1:] ^ leaves[:-1])[1])
 
 
 @lru_cache(maxsize=4096)
@@ -171,13 +185,16 @@ def _bits(cascade: Cascade, n: int) -> Indices:
     """
     levels = n.bit_length() + 1
     costs = [2 ** max(j - 1, 0) for j in range(levels)]
-    gains = [cascade.amplitudes[j] / costs[j] for j in range(levels)]
+    gains = (cascade.amplitudes[:levels] / np.array(costs, dtype=float)).tolist()
     bits = [0] * levels
-    while allowed := [
-        j
-        for j in range(levels)
-        if costs[j] <= n and gains[j] > 0 and (j == 0 or bits[j] < bits[j - 1])
-    ]:
-        j = max(allowed, key=gains.__getitem__)
+    offers = [(-gains[0], 0)]  # a heap of the levels that have fewer bits than the one above
+    while offers:
+        j = heappop(offers)[1]
+        if costs[j] > n or gains[j] == 0:
+            continue
         n, bits[j], gains[j] = n - costs[j], bits[j] + 1, gains[j] / 2
+        if j == 0 or bits[j] < bits[j - 1]:
+            heappush(offers, (-gains[j], j))
+        if j + 1 < levels and bits[j + 1] == bits[j] - 1:
+            heappush(offers, (-gains[j + 1], j + 1))
     return np.array([spent for spent in bits if spent], dtype=np.int64)

@@ -9,21 +9,51 @@ from numpy.typing import ArrayLike
 from numerics import regression
 from numerics.arrays import Array, Indices, InputError
 
-from .common import LARGEST_NET, Enclosure, between, columns, count, positive, sizes, unit_points
+from .common import (
+    CACHED,
+    LARGEST_NET,
+    Enclosure,
+    between,
+    columns,
+    count,
+    positive,
+    sizes,
+    unit_points,
+)
+
+# For each axis, the choices of coordinates up to it: which earlier one each extends, and by what.
+Tree = list[tuple[Indices, Array]]
 
 
-def _cubes(semi_axes: Array, most: int) -> Array | None:
+def _cubes(semi_axes: Array, most: int) -> Tree | None:
     """The centres of the unit cubes about integer points that meet an ellipsoid, if few enough."""
-    centres, used = np.zeros((1, 0)), np.zeros(1)
+    tree, used = Tree(), np.zeros(1)
     for s in semi_axes:
         reach = np.floor(s * np.sqrt(np.maximum(1 - used, 0)) + 0.5)
         if (2 * reach + 1).sum() > most:
             return None
         parent = np.repeat(np.arange(len(used)), 2 * reach.astype(np.int64) + 1)
         index = np.arange(len(parent)) - (np.cumsum(2 * reach + 1) - reach - 1)[parent]
-        centres = np.column_stack([centres[parent], index])
+        tree.append((parent, index))
         used = used[parent] + (np.maximum(np.abs(index) - 0.5, 0) / s) ** 2
-    return centres
+    return tree
+
+
+def _centres(tree: Tree) -> Array:
+    rows = np.arange(len(tree[-1][0]) if tree else 1)
+    centres = np.empty((len(tree), len(rows)))
+    for column, (parent, index) in zip(centres[::-1], tree[::-1], strict=True):
+        column[:], rows = index[rows], parent[rows]
+    return centres.T
+
+
+def _waves(points: Array, terms: int) -> Array:
+    """The first phi_k. Powers of exp(2 pi i x) round no worse than multiples of the angle."""
+    powers = np.empty((*points.shape, terms // 2 + 1), dtype=complex)
+    powers[..., 0], powers[..., 1:] = math.sqrt(2), np.exp(2j * np.pi * points)[..., None]
+    values = np.cumprod(powers, axis=-1, out=powers).view(float)[..., 1 : terms + 1]
+    values[..., 0] = 1
+    return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +84,7 @@ class Ellipsoid:
 
     def basis(self, x: ArrayLike) -> Array:
         """phi_k(x), with k along a new last axis. A member's values are `basis(x) @ c`."""
-        terms = len(self.semi_axes)
-        angles = 2 * np.pi * unit_points(x)[..., None] * np.arange(1, terms // 2 + 1)
-        values = np.ones((*angles.shape[:-1], terms))
-        values[..., 1::2] = math.sqrt(2) * np.cos(angles)
-        values[..., 2::2] = math.sqrt(2) * np.sin(angles[..., : (terms - 1) // 2])
-        return values
+        return _waves(unit_points(x), len(self.semi_axes))
 
     def entropy(self, n: int) -> Enclosure:
         """eps_n. The ends are within a factor sqrt(20).
@@ -82,8 +107,8 @@ class Ellipsoid:
         exact = np.sort(self.semi_axes)[::-1][count(n, "n") :].max(initial=0.0)
         return between(exact, exact)
 
-    def _lattice(self, n: int) -> tuple[Array, Indices, float]:
-        """At most 2^n rows of coefficients, their axes, and a radius at which they cover.
+    def _lattice(self, n: int) -> tuple[Tree, float, Indices, float]:
+        """At most 2^n cubes, their side, their axes, and a radius at which their centres cover.
 
         For a radius eps, tile the k axes longer than eps/sqrt(2) by cubes with that half-diagonal.
         Those that meet the ellipsoid lie within three times it, so by volume they are few enough
@@ -91,7 +116,7 @@ class Ellipsoid:
         """
         s = self.semi_axes
         low, high = self.entropy(count(n, "n", 0, LARGEST_NET)).lower, float(s.max())
-        best = np.zeros((1, 0)), np.arange(0), high
+        best = Tree(), 0.0, np.arange(0), high
         while high > 1.01 * low:
             middle = math.sqrt(low) * math.sqrt(high)
             half = middle / math.sqrt(2)
@@ -101,22 +126,25 @@ class Ellipsoid:
                 low = middle
             else:
                 high, radius = middle, math.hypot(half, s[s <= half].max(initial=0.0))
-                best = side * cubes, np.flatnonzero(s > half), radius
+                best = cubes, side, np.flatnonzero(s > half), radius
         return best
 
     def net(self, n: int, x: ArrayLike) -> Array:
         """At most 2^n functions within `net_radius(n)` of every member, as values at `x`."""
-        centres, axes, _ = self._lattice(n)
-        return centres @ self.basis(x)[..., axes].T
+        cubes, side, axes, _ = self._lattice(n)
+        waves = _waves(unit_points(x), axes.max(initial=0) + 1)
+        return _centres(cubes) @ (side * waves[..., axes]).T
 
     def net_radius(self, n: int) -> float:
         """At most 9 times `entropy(n).lower`. The packing behind the upper end is not explicit."""
-        return self._lattice(n)[2]
+        return self._lattice(n)[-1]
 
     def member(self, rng: np.random.Generator, x: ArrayLike) -> Array:
         """The values at `x` of a random member of the boundary."""
         direction = rng.standard_normal(len(self.semi_axes))
-        return self.basis(x) @ (self.semi_axes * direction / np.linalg.norm(direction))
+        c, points = self.semi_axes * direction / np.linalg.norm(direction), unit_points(x)
+        parts = np.array_split(points.ravel(), min(points.size * len(c) // CACHED + 1, points.size))
+        return np.concatenate([_waves(part, len(c)) @ c for part in parts]).reshape(points.shape)
 
     def fit(self, x: ArrayLike, y: ArrayLike) -> Array:
         """The values at `x` of a member nearest to `y` in least squares."""

@@ -1,13 +1,14 @@
 """A user's own finite set of step functions or vectors."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, InputError, finite_array
+from numerics.arrays import Array, Indices, InputError, finite_array
 
-from .common import Enclosure, between, cells, columns, count, totals
+from .common import CACHED, Enclosure, between, cells, columns, count, totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,22 +30,32 @@ class FiniteSet:
         values.flags.writeable = False
         object.__setattr__(self, "values", values)
 
-    @property
+    @cached_property
     def bound(self) -> float:
         """The largest uniform norm of a member."""
         return float(np.abs(self.values).max())
 
     def _norms(self, rows: Array) -> Array:
-        unit = self.bound or 1.0  # so that squares neither overflow nor vanish
-        scale = unit / rows.shape[1] ** (1 / self.norm)
-        return np.asarray(scale * np.linalg.norm(rows / unit, self.norm, axis=1))
+        """Of the rows, which are overwritten."""
+        if self.norm == np.inf:
+            return np.asarray(np.abs(rows, out=rows).max(axis=1))
+        unit = 1.0 if 1e-20 < self.bound < 1e20 else self.bound or 1.0
+        if unit != 1:  # so that squares neither overflow nor vanish
+            rows /= unit
+        return np.asarray(unit * np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1]))
 
     def _cover(self, n: int) -> tuple[list[int], float]:
         """Up to 2^n members, each the farthest from those before it, and their covering radius."""
-        chosen, distances = list[int](), np.full(len(self.values), np.inf)
-        while len(chosen).bit_length() <= count(n, "n") and distances.max() > 0:
-            chosen.append(int(distances.argmax()))
-            distances = np.minimum(distances, self._norms(self.values - self.values[chosen[-1]]))
+        n, (members, size) = count(n, "n"), self.values.shape
+        # numpy is quick along the axis that is stored together, if that is long.
+        values = np.asfortranarray(self.values) if size < 64 else np.ascontiguousarray(self.values)
+        step = max(CACHED // size, 1)
+        chosen, distances = list[int](), np.full(members, np.inf)
+        while len(chosen).bit_length() <= n and distances[farthest := int(distances.argmax())] > 0:
+            chosen.append(farthest)
+            for first in range(0, members, step):
+                gaps = self._norms(values[first : first + step] - values[farthest])
+                np.minimum(distances[first : first + step], gaps, out=distances[first:][:step])
         return chosen, float(distances.max())
 
     def entropy(self, n: int) -> Enclosure:
@@ -60,22 +71,28 @@ class FiniteSet:
         residuals = self.values @ directions[n:].T @ directions[n:]
         return between(np.hypot.reduce(s[n:]) / self.values.size**0.5, self._norms(residuals).max())
 
-    def _at(self, x: ArrayLike) -> Array:
-        return self.values[:, cells(x, self.values.shape[1])]
+    def _cells(self, x: ArrayLike) -> Indices:
+        return cells(x, self.values.shape[1])
 
     def net(self, n: int, x: ArrayLike) -> Array:
         """At most 2^n members within `entropy(n).upper` of every member, as values at `x`."""
-        return self._at(x)[self._cover(n)[0]]
+        index = self._cells(x)
+        return self.values[self._cover(n)[0]][:, index]
 
     def member(self, rng: np.random.Generator, x: ArrayLike) -> Array:
         """The values at `x` of a random member."""
-        return np.asarray(rng.choice(self._at(x)))
+        return np.asarray(rng.choice(self.values)[self._cells(x)])
 
     def fit(self, x: ArrayLike, y: ArrayLike) -> Array:
         """The values at `x` of a member nearest to `y` in least squares."""
         points, y = columns(x, y=y)
-        members = self._at(points)
-        return np.asarray(members[np.hypot.reduce(np.abs(members - y), axis=1).argmin()])
+        # A cell's points count only through their number and the mean of their y.
+        seen, index, numbers = np.unique(
+            self._cells(points), return_inverse=True, return_counts=True
+        )
+        gaps = np.abs(self.values[:, seen] - totals(index, y / numbers[index], len(seen)))
+        best = np.hypot.reduce(gaps * np.sqrt(numbers / len(y)), axis=1).argmin()
+        return np.asarray(self.values[best, seen[index]])
 
     def supremum(self, x: ArrayLike, quadratic: ArrayLike, linear: ArrayLike = 0.0) -> Enclosure:
         """The maximum over the set of the sum of quadratic_i f(x_i)^2 + linear_i f(x_i)."""

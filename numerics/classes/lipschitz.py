@@ -17,6 +17,7 @@ from .common import (
     count,
     positive,
     product_grid,
+    totals,
     unit_points,
 )
 
@@ -109,10 +110,11 @@ class Lipschitz:
 
         points, a, l = columns(x, quadratic=quadratic, linear=linear)
         bound, steps = self.bound or self.lipschitz, count(steps, "steps", 1, 2**20)
-        step, order = bound / steps, np.argsort(points)
-        gaps = np.diff(np.floor(self.lipschitz * points[order] / step), prepend=0)
-        reach = np.minimum(gaps, 2 * steps).astype(np.int64)
-        maxima = chain_maxima(a[order], l[order], reach, np.linspace(-bound, bound, 2 * steps + 1))
+        step = bound / steps
+        places, index = np.unique(np.floor(self.lipschitz * points / step), return_inverse=True)
+        reach = np.minimum(np.diff(places, prepend=0), 2 * steps).astype(np.int64)
+        a_sums, l_sums = totals(index, a, len(places)), totals(index, l, len(places))
+        maxima = chain_maxima(a_sums, l_sums, reach, np.linspace(-bound, bound, 2 * steps + 1))
         best = maxima[steps] if self.bound is None else maxima.max()
         error = step * (2 * bound * np.abs(a).sum() + np.abs(l).sum())
         return between(max(best - error, 0.0), best + 2 * error)

@@ -1,6 +1,7 @@
 """Dynamic programmes that maximise sum a_i f_i^2 + l_i f_i over values f_i on a grid.
 
 The a_i have any signs, so the problem is not concave and a local search would not bound it.
+A table has an entry for each point of the grid, and then as many of -inf, into which windows reach.
 """
 
 import numpy as np
@@ -9,21 +10,46 @@ from numerics.arrays import Array, Indices, compiled
 
 
 @compiled()
-def _widen(values: Array, spare: Array, width: int) -> None:
-    """Replace values[t] by the maximum of values[t : t + width + 1].
+def _widen(table: Array, spare: Array, width: int) -> None:
+    """Replace table[t] by the maximum of table[t : t + width + 1].
 
-    Doubling the window takes more passes than a queue, but each pass is vectorised.
+    Quadrupling the window takes more passes than a queue, but each pass is vectorised.
     """
-    size, done = len(values), 0
-    width = min(width, size - 1)
+    width, done = min(width, len(table) // 2 - 1), 0
     while done < width:
-        step = min(done + 1, width - done)
-        ahead = values[step:]
-        for t in range(size - step):
-            spare[t] = values[t] if values[t] > ahead[t] else ahead[t]
-        for t in range(size - step):
-            values[t] = spare[t]
-        done += step
+        done += _quadruple(table, spare, done + 1, width - done)
+        done += _quadruple(spare, table, done + 1, width - done)
+
+
+@compiled()
+def _quadruple(source: Array, target: Array, step: int, most: int) -> int:
+    """The maximum of four entries `step` apart, but at most `most` ahead. Returns how far ahead."""
+    ahead = min(3 * step, most)
+    second, third, fourth = source[min(step, most) :], source[min(2 * step, most) :], source[ahead:]
+    for t in range(len(source) // 2):
+        near = source[t] if source[t] > second[t] else second[t]
+        far = third[t] if third[t] > fourth[t] else fourth[t]
+        target[t] = near if near > far else far
+    return ahead
+
+
+@compiled()
+def _leaf(table: Array, spare: Array, a: float, l: float, grid: Array, width: int) -> None:
+    """The widened table of a f^2 + l f, whose maximum is at an end of a window or at its vertex."""
+    size = len(grid)
+    width = min(width, size - 1)
+    for t in range(size):
+        spare[t] = (a * grid[t] + l) * grid[t]
+    ends, last = spare[width:], spare[size - 1]
+    for t in range(size - width):
+        table[t] = spare[t] if spare[t] > ends[t] else ends[t]
+    starts, clipped = spare[size - width :], table[size - width :]
+    for t in range(width):
+        clipped[t] = starts[t] if starts[t] > last else last
+    if -2 * a * grid[0] < l < -2 * a * grid[-1]:
+        vertex = int((l / (-2 * a) - grid[0]) / (grid[-1] - grid[0]) * (size - 1) + 0.5)
+        vertex = min(vertex, size - 1)
+        table[max(vertex - width, 0) : vertex + 1] = spare[vertex]
 
 
 @compiled()
@@ -34,12 +60,14 @@ def tree_maximum(a: Array, l: Array, reach: Indices, grid: Array, height: int) -
     at t. `reach` ends with an entry that exceeds the rest, and has `height` distinct values.
     """
     size = len(grid)
-    stack, widths = np.empty((height + 1, size)), np.empty(height + 1, np.int64)
-    spare, top = np.empty(size), 0
+    stack, widths = np.empty((height + 1, 2 * size)), np.empty(height + 1, np.int64)
+    spare, top, padded = np.full(2 * size, -np.inf), 0, 0
     for i in range(len(a)):
-        table, width = stack[top], 0
-        for t in range(size):
-            table[t] = (a[i] * grid[t] + l[i]) * grid[t]
+        table, width = stack[top], min(reach[i], widths[top - 1]) if top else reach[i]
+        if top == padded:
+            table[size:] = -np.inf
+            padded += 1
+        _leaf(table, spare, a[i], l[i], grid, width)
         while top > 0 and widths[top - 1] <= reach[i]:
             top -= 1
             _widen(table, spare, widths[top] - width)
@@ -57,12 +85,14 @@ def tree_maximum(a: Array, l: Array, reach: Indices, grid: Array, height: int) -
 def chain_maxima(a: Array, l: Array, reach: Indices, grid: Array) -> Array:
     """For each value of f_-1, the maximum when f_i is within reach[i] steps of f_(i - 1)."""
     size = len(grid)
-    table, mirror, spare = np.zeros(size), np.empty(size), np.empty(size)
+    table, mirror = np.full(2 * size, -np.inf), np.full(2 * size, -np.inf)
+    spare = np.full(2 * size, -np.inf)
+    table[:size] = 0
     for i in range(len(a) - 1, -1, -1):
         for t in range(size):
-            mirror[size - 1 - t] = table[t] + (a[i] * grid[t] + l[i]) * grid[t]
+            mirror[np.uint64(size - 1 - t)] = table[t] + (a[i] * grid[t] + l[i]) * grid[t]
         _widen(mirror, spare, reach[i])
         for t in range(size):
-            table[t] = mirror[size - 1 - t]
+            table[t] = mirror[np.uint64(size - 1 - t)]
         _widen(table, spare, reach[i])
-    return table
+    return table[:size]

@@ -22,7 +22,11 @@ def _means(points: ArrayLike, multiple: int) -> np.typing.NDArray[np.complex128]
     """The means of exp(2 pi i k x) over m points, for k from 1 to `multiple` times m."""
     waves = np.exp(2j * np.pi * columns(points)[0])
     m = count(len(waves), "the number of points", 1, 2048)
-    return np.asarray(np.cumprod(np.broadcast_to(waves, (multiple * m, m)), axis=0).mean(axis=1))
+    # With k = i * step + j, the sums are one product of two tables of about sqrt(k) powers.
+    step = math.isqrt(multiple * m) + 1
+    small = np.cumprod(np.broadcast_to(waves, (step, m)), axis=0)
+    large = np.cumprod([np.ones(m), *[small[-1]] * (step - 1)], axis=0)
+    return np.asarray((large @ small.T).ravel()[: multiple * m] / m)
 
 
 def resonance(points: ArrayLike) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,9 +27,12 @@ class Digits:
         if not 0 < self.p < 1:
             raise InputError(f"p must lie strictly between 0 and 1, got {self.p}")
 
-    def mass(self, level: int, cell: Indices) -> Array:
-        ones = np.arange(level + 1)
-        return np.asarray((self.p**ones * (1 - self.p) ** (level - ones))[np.bitwise_count(cell)])
+    def mass(self, level: int | Indices, cell: Indices) -> Array:
+        digits, ones = np.arange(np.max(level, initial=0) + 1), np.bitwise_count(cell)
+        heads, tails = self.p**digits, (1 - self.p) ** digits
+        if np.ndim(level) == 0:
+            return np.asarray((heads * tails[::-1])[ones])
+        return np.asarray(heads[ones] * tails[level - ones])
 
     def sample(self, rng: np.random.Generator, m: int) -> Array:
         if self.p == 0.5:
@@ -48,7 +52,7 @@ class Power:
     def __post_init__(self) -> None:
         positive(self.exponent, "exponent")
 
-    def mass(self, level: int, cell: Indices) -> Array:
+    def mass(self, level: int | Indices, cell: Indices) -> Array:
         ends = np.ldexp([cell, cell + 1], -level) ** self.exponent
         return np.asarray(ends[1] - ends[0])
 
@@ -68,12 +72,30 @@ def balanced_points(m: int) -> Array:
     return points
 
 
-def occupied(points: ArrayLike, measure: Measure) -> Iterator[tuple[Indices, Array, Array]]:
-    """Level by level from 0: the cells with points, their shares of these, and their masses."""
+class Occupied(NamedTuple):
+    """The cells with points on some consecutive levels, in order."""
+
+    firsts: Indices  # where each level starts in the other arrays
+    level: Indices
+    cell: Indices
+    share: Array  # of the points
+    mass: Array
+
+    def by_level(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.firsts)
+
+
+def occupied(points: ArrayLike, measure: Measure) -> Iterator[Occupied]:
+    """All levels from 0. A small sample gets many at a time, which saves calls of numpy."""
     leaves = np.sort(cells(columns(points)[0], 2**DEEPEST))
-    edges = np.arange(len(leaves) + 1)
-    jumps = np.concatenate([[2**DEEPEST], leaves[1:] ^ leaves[:-1], [2**DEEPEST]])
-    for level in range(DEEPEST + 1):
-        starts = edges[jumps >= 2 ** (DEEPEST - level)]
-        cell = leaves[starts[:-1]] >> (DEEPEST - level)
-        yield cell, (starts[1:] - starts[:-1]) / len(leaves), measure.mass(level, cell)
+    m, jumps = len(leaves), np.concatenate([[2**DEEPEST], leaves[1:] ^ leaves[:-1]])
+    step = min(2**13 // m + 1, m.bit_length() + 11)
+    for first in range(0, DEEPEST + 1, step):
+        levels = np.arange(first, min(first + step, DEEPEST + 1))
+        opens = (jumps >= 2 ** (DEEPEST - levels[:, None])).ravel()
+        edges = np.flatnonzero(np.append(opens, True))
+        bounds = np.searchsorted(edges, m * np.arange(len(levels) + 1))
+        level = np.repeat(levels, bounds[1:] - bounds[:-1]) if step > 1 else first
+        cell = leaves[edges[:-1] % m if step > 1 else edges[:-1]] >> (DEEPEST - level)
+        share, mass = (edges[1:] - edges[:-1]) / m, measure.mass(level, cell)
+        yield Occupied(bounds[:-1], np.broadcast_to(level, cell.shape), cell, share, mass)

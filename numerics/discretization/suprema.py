@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.arrays import Array, InputError
-from numerics.classes.cascade import Cascade
+from numerics.classes.cascade import Cascade, suprema
 from numerics.classes.common import Enclosure, between, columns
 
 from .measures import LEBESGUE, Measure, occupied
@@ -18,16 +18,23 @@ def _atoms(W: Cascade, points: Array, measure: Measure) -> tuple[Array, Array, f
     with points are halved until little mass is left in them.
     """
     places, weights = [], []
-    for level, (cell, _, masses) in enumerate(occupied(points, measure)):
-        if level:
-            alone = np.diff(cell >> 1, prepend=-1, append=2**level) != 0
-            empty = cell[alone[1:] & alone[:-1]] ^ 1
-            places.append(np.ldexp(empty, -level))
-            weights.append(measure.mass(level, empty))
-        if masses.sum() <= 2**-8 or W.tails[level + 1] == 0:
+    for some in occupied(points, measure):
+        held, levels = some.by_level(some.mass), some.level[some.firsts]
+        last = np.append((held[:-1] <= 2**-8) | (W.tails[levels[:-1] + 1] == 0), True).argmax()
+        # Numbered as in a heap, a cell and its sibling have the same half.
+        parents = np.concatenate([[-1], (some.cell + (1 << some.level)) >> 1, [-1]])
+        apart = parents[1:] != parents[:-1]
+        alone = apart[1:] & apart[:-1] & (some.level > 0) & (some.level <= levels[last])
+        level, empty = some.level[alone], some.cell[alone] ^ 1
+        places.append(np.ldexp(empty, -level))
+        weights.append(measure.mass(level, empty))
+        tail = W.tails[levels[last] + 1]
+        if held[last] <= 2**-8 or tail == 0:
             break
-    slack = 2 * W.tails[level + 1] * masses.sum()
-    return np.hstack([*places, np.ldexp(cell, -level)]), np.hstack([*weights, masses]), slack
+    deepest = some.level == levels[last]
+    places.append(np.ldexp(some.cell[deepest], -levels[last]))
+    weights.append(some.mass[deepest])
+    return np.concatenate(places), np.concatenate(weights), 2 * tail * held[last]
 
 
 def defect(
@@ -52,11 +59,8 @@ def defect(
     quadratic = np.append(masses, np.full(len(x), -1 / len(x)))
     linear = 2 * np.append(-mean * masses, y / len(x))
     constant = mean**2 + variance - np.mean(y**2)
-    sides = [
-        np.add(W.supremum(places, sign * quadratic, sign * linear, steps=steps), sign * constant)
-        for sign in (1, -1)
-    ]
-    lower, upper = np.max(sides, axis=0)
+    above, below = suprema(W, places, quadratic, linear, steps, [1, -1])
+    lower, upper = (max(a + constant, b - constant) for a, b in zip(above, below, strict=True))
     error = 2 * (W.bound + abs(mean)) * slack
     return between(max(lower - error, 0.0), upper + error)
 

@@ -12,13 +12,13 @@ With `squared=False` the error is that of the integral of f itself. Then w_j = 2
 end is attained, since each level's signs may follow the sign of its cells' excess.
 """
 
-import math
-from functools import cache
+from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, InputError
+from numerics.arrays import Array, Indices, InputError
 from numerics.classes.cascade import LEVELS, Cascade
 from numerics.classes.common import Enclosure, between, count
 
@@ -34,7 +34,8 @@ def price(
 
     `top` takes the place of M when the class is shifted upwards.
     """
-    M, gains = top or W.bound, np.diff(masses, prepend=0)
+    M, gains = top or W.bound, np.array(masses, dtype=float)
+    gains[1:] -= gains[:-1]
     reach = 2 * W.tails[: len(gains)]
     drops = np.minimum(reach, M)
     return float(gains @ (drops * (2 * M - drops) if squared else reach))
@@ -44,11 +45,12 @@ def transport_error(
     W: Cascade, points: ArrayLike, measure: Measure = LEBESGUE, *, squared: bool = True
 ) -> Enclosure:
     """sup over W of |integral of f^2 - mean of f^2 at `points`|, in time m log m."""
-    empty, unmatched = [], []
-    for _, shares, masses in occupied(points, measure):
-        empty.append(1 - masses.sum())
-        unmatched.append(np.maximum(shares - masses, 0).sum())
-        if empty[-1] > 1 - 2**-10:
+    empty, unmatched = list[float](), list[float]()
+    for some in occupied(points, measure):
+        empty += (1 - some.by_level(some.mass)).tolist()
+        unmatched += some.by_level(np.maximum(some.share - some.mass, 0)).tolist()
+        if end := next((j + 1 for j, mass in enumerate(empty) if mass > 1 - 2**-10), 0):
+            del empty[end:], unmatched[end:]
             break
     lower = price(W, empty if squared else unmatched, squared=squared)
     return between(lower, price(W, [*unmatched, 1.0], squared=squared))
@@ -71,13 +73,28 @@ def optimal_error(W: Cascade, m: int, *, squared: bool = True) -> Enclosure:
     return between(price(W, surely_empty(m)) if squared else upper, upper)
 
 
+@lru_cache(maxsize=32)
+def _kinds(measure: Digits) -> tuple[Indices, Array, Array, Array]:
+    """Cells of one level with equally many ones have one mass, and for p = 1/2 all of a level do.
+
+    Returns where each level starts, that mass, the logarithm of the rest, and the mass of all such.
+    """
+    if measure.p == 0.5:
+        j, i, ways = np.arange(LEVELS), np.zeros(LEVELS, dtype=int), np.exp2(np.arange(LEVELS))
+    else:
+        (j, i), ways = np.tril_indices(LEVELS), _binomials()
+    digits = np.arange(LEVELS)
+    each = np.clip((measure.p**digits)[i] * ((1 - measure.p) ** digits)[j - i], 1e-300, 1 - 2**-53)
+    return np.flatnonzero(i == 0), each, np.log1p(-each), each * ways
+
+
 @cache
-def _kinds(measure: Digits) -> tuple[Array, Array]:
-    """For level j and i ones among j digits: the mass of one such cell, and of them all."""
-    j, i = np.indices((LEVELS, LEVELS))
-    each = np.clip(measure.p**i * (1 - measure.p) ** np.maximum(j - i, 0), 1e-300, 1 - 2**-53)
-    ways = [[float(math.comb(n, k)) for k in range(LEVELS)] for n in range(LEVELS)]
-    return each, each * ways
+def _binomials() -> Array:
+    """The rows of Pascal's triangle, one after another."""
+    rows = [[1]]
+    for _ in range(LEVELS - 1):
+        rows.append([1, *map(sum, pairwise(rows[-1])), 1])
+    return np.array([float(ways) for row in rows for ways in row])
 
 
 def mean_masses(m: int, measure: Digits) -> tuple[Array, Array]:
@@ -86,11 +103,11 @@ def mean_masses(m: int, measure: Digits) -> tuple[Array, Array]:
     """
     if not isinstance(measure, Digits):
         raise InputError(f"exact means need a measure of the kind Digits(p), got {measure}")
-    each, together = _kinds(measure)
+    firsts, each, log_rest, together = _kinds(measure)
     size = float(count(m, "m", 1, LARGEST_SAMPLE))
-    empty = np.exp(size * np.log1p(-each))
+    empty = np.exp(size * log_rest)
     lacking = np.where(size * each <= 1, empty, np.sqrt((1 - each) / (size * each)) / 2)
-    return (together * empty).sum(axis=1), (together * lacking).sum(axis=1)
+    return np.add.reduceat(together * empty, firsts), np.add.reduceat(together * lacking, firsts)
 
 
 def mean_error(

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from numerics import InputError
 from numerics.classes import Box, Cascade, Ellipsoid, FiniteSet, Lipschitz
+from numerics.classes.programmes import chain_maxima, tree_maximum
 
 CLASSES = [
     Cascade(0.25),
@@ -296,3 +297,42 @@ def test_lipschitz_width_is_the_distance_to_step_functions():
 def test_bad_input_names_the_condition(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_programmes_with_wide_windows_against_every_triple(seed):
+    rng, size = np.random.default_rng(seed), 70
+    grid, index = np.linspace(-1, 1, size), np.indices((size,) * 3)
+    for _ in range(5):
+        a, l, reach = rng.normal(size=3), rng.normal(size=3), rng.integers(size, size=3)
+        sums = sum((a[k] * grid[i] + l[k]) * grid[i] for k, i in enumerate(index))
+        chain = (abs(index[0] - index[1]) <= reach[1]) & (abs(index[1] - index[2]) <= reach[2])
+        best = np.where(chain, sums, -np.inf).max(axis=(1, 2))
+        expected = [best[max(t - reach[0], 0) : t + reach[0] + 1].max() for t in range(size)]
+        np.testing.assert_allclose(chain_maxima(a, l, reach, grid), expected, atol=1e-14)
+        tree = chain & (abs(index[0] - index[2]) <= reach[1:].max())
+        found = tree_maximum(a, l, np.append(reach[1:], size), grid, 3)
+        assert found == pytest.approx(sums[tree].max(), abs=1e-14)
+
+
+def test_a_long_basis_against_sines_and_cosines():
+    x, W = np.random.default_rng(0).random(200), Ellipsoid.sobolev(1, 2001)
+    angles = 2 * np.pi * np.outer(x, np.arange(1, 1001))
+    np.testing.assert_allclose(W.basis(x)[:, 1::2], 2**0.5 * np.cos(angles), atol=4e-12, rtol=0)
+    np.testing.assert_allclose(W.basis(x)[:, 2::2], 2**0.5 * np.sin(angles), atol=4e-12, rtol=0)
+    c = np.random.default_rng(1).standard_normal(2001)
+    member = W.member(np.random.default_rng(1), x)
+    np.testing.assert_allclose(member, W.basis(x) @ (W.semi_axes * c) / np.linalg.norm(c))
+
+
+@pytest.mark.parametrize(("norm", "metric"), [(np.inf, "chebyshev"), (2, "euclidean")])
+@pytest.mark.parametrize("shape", [(900, 100), (9000, 9)])
+def test_a_large_finite_set_against_all_distances(shape, norm, metric):
+    rng = np.random.default_rng(0)
+    values, size = rng.normal(size=shape), shape[1]
+    W = FiniteSet(values, norm)
+    radius = cdist(values, W.net(4, (np.arange(size) + 0.5) / size), metric).min(axis=1).max()
+    assert W.entropy(4).upper == pytest.approx(radius / size ** (1 / norm))
+    x, y = rng.random(150) ** 3, rng.normal(size=150)
+    members = values[:, (x * size).astype(int)]
+    np.testing.assert_array_equal(W.fit(x, y), members[cdist(members, [y]).argmin()])

@@ -11,6 +11,8 @@ from numerics import InputError
 from numerics import discretization as d
 from numerics.classes import Box, Cascade
 from numerics.discretization.coins import log_coin_tail, log_heads
+from numerics.discretization.measures import occupied
+from numerics.discretization.transport import mean_masses
 
 MEASURES = [d.Digits(), d.Digits(0.2), d.Power(0.3), d.Power(4.0)]
 
@@ -232,3 +234,24 @@ def test_sign_class_against_exact_binomial_tails():
 def test_bad_input_names_the_condition(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("m", [1, 700, 9000])
+def test_occupied_cells_against_a_count_on_each_level(m):
+    x, measure = np.round(np.random.default_rng(0).random(m), 4) % 1, d.Digits(0.3)
+    parts = [some[1:] for some in occupied(x, measure)]
+    level, cell, share, mass = map(np.concatenate, zip(*parts, strict=True))
+    for j in (0, 1, 11, 12, 13, 52):
+        seen, counts = np.unique((x * 2**j).astype(int), return_counts=True)
+        ones = np.array([int(c).bit_count() for c in seen])
+        np.testing.assert_array_equal(cell[level == j], seen)
+        np.testing.assert_array_equal(share[level == j], counts / m)
+        np.testing.assert_allclose(mass[level == j], 0.3**ones * 0.7 ** (j - ones), rtol=1e-13)
+
+
+@pytest.mark.parametrize("p", [0.5, 0.2])
+def test_mean_empty_mass_against_every_cell(p):
+    masses = np.ones(1)
+    for empty in mean_masses(50, d.Digits(p))[0][:14]:
+        assert empty == pytest.approx(masses @ (1 - masses) ** 50, abs=1e-14)
+        masses = np.kron(masses, [1 - p, p])
