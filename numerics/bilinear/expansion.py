@@ -148,7 +148,7 @@ def _few_terms(f: Array, terms: int) -> Expansion | None:
         return None
     left, values, right = found
     # The difference of squares serves while it loses few digits.
-    rest = square - values @ values
+    rest = square - float(values @ values)
     rest = np.sqrt(rest) if rest >= square / 32 else distance(f, left * values, right)
     if rest <= GRADED * values[0] and is_graded(f):
         return None

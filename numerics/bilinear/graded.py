@@ -13,7 +13,7 @@ from numerics.bilinear.kernels import NOISE, Galerkin, Kernel, sample
 from numerics.bilinear.legendre import basis, gauss
 
 SIZES = (48, 96, 160, 256)
-ROWS = 16  # integrated at a time, which keeps the recurrence in the cache
+ROWS = 48  # integrated at a time, which keeps the recurrence in the cache
 ORDER = 5  # a rule gains at most this power of its size, where it has not converged at once
 
 
@@ -79,11 +79,16 @@ def _rule(count: int) -> tuple[Array, Array]:
 
 def _moments(mass: Array, y: Array, size: int) -> Array:
     """For each row, the sums of mass * p_j(y), for j < size."""
-    moments = np.empty((len(y), size))
+    moments, ones = np.empty((len(y), size)), np.ones(y.shape[1])
     for first in range(0, len(y), ROWS):
         rows = slice(first, first + ROWS)
-        z, before, term = 2 * y[rows] - 1, np.zeros(y[rows].shape), mass[rows]
+        z, before, term = 2 * y[rows] - 1, np.zeros(y[rows].shape), mass[rows].copy()
+        shifted = np.empty_like(z)
         for j in range(size):
-            moments[rows, j] = term.sum(axis=1)
-            before, term = term, (2 * j + 1) / (j + 1) * z * term - j / (j + 1) * before
+            moments[rows, j] = term @ ones
+            np.multiply(z, term, out=shifted)
+            before -= shifted
+            before *= -j / (j + 1)
+            before += shifted
+            before, term = term, before
     return np.asarray(moments * np.sqrt(2 * np.arange(size) + 1))

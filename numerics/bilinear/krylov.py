@@ -86,7 +86,7 @@ class _Run:
 
     def __init__(self, f: Array, left: Array, right: Array, rng: np.random.Generator) -> None:
         self.f, self.rng, self.left, self.given = f, rng, left, len(left)
-        self.right = np.vstack([right, self._unit(rng.standard_normal(f.shape[1]), right)[0]])
+        self.right = np.vstack([right, self._random(right)])
         self.diagonal: list[float] = []
         self.above: list[float] = []
 
@@ -121,7 +121,7 @@ class _Run:
         end = self.given + len(self.diagonal)
         basis, edge = self.right[:end], self.right[end]
         lift = np.sum((values * residuals) ** 2 / ((level - values) * (level + values)))
-        q = self._unit(self.rng.standard_normal(len(edge)), basis)[0]
+        q = self._random(basis)
         q_before, p, p_before, beta = q, 1.0, 0.0, 0.0
         for _ in range(2 * len(basis) + 10):
             w = (self.f @ q) @ self.f + lift * (edge @ q) * edge - beta * q_before
@@ -140,7 +140,12 @@ class _Run:
         for _ in range(3):
             along = basis @ vector
             vector -= along @ basis
-            square = vector @ vector
-            if square > max(along @ along, 1e-290):  # so little cancelled that once is enough
+            square = float(vector @ vector)
+            if square > max(
+                float(along @ along), 1e-290
+            ):  # so little cancelled that once is enough
                 return vector / math.sqrt(square), math.sqrt(square)
-        return self._unit(self.rng.standard_normal(len(vector)), basis)[0], 0.0
+        return self._random(basis), 0.0
+
+    def _random(self, basis: Array) -> Array:
+        return self._unit(self.rng.standard_normal((basis.shape[1],)), basis)[0]
