@@ -141,9 +141,7 @@ class _Run:
             along = basis @ vector
             vector -= along @ basis
             square = float(vector @ vector)
-            if square > max(
-                float(along @ along), 1e-290
-            ):  # so little cancelled that once is enough
+            if square > max(float(along @ along), 1e-290):  # little cancelled, so once is enough
                 return vector / math.sqrt(square), math.sqrt(square)
         return self._random(basis), 0.0
 
