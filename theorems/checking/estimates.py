@@ -6,19 +6,19 @@ Many cases are estimated at once, in arrays with a row for each case and a colum
 import enum
 import math
 from collections.abc import Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from theorems.formulas import Bracket, Node, ends, evaluate, evaluate_precisely, to_text, tree
+from theorems.formulas import Bracket, Node, ends, evaluate, evaluate_precisely, to_text
 from theorems.running.chunks import split
 
 from . import tallies
 from .draws import Sample
 from .experiment import Experiment, Values
 from .rounding import FLOOR, LARGE, RELATIVE, so_far
-from .target import Comparison, Target
+from .target import Comparison, Target, folded
 
 _RESOLVED = 30  # events; a probability that gives fewer cannot be told from twice itself
 _ENTRIES = 2**14  # of an array of cases by steps
@@ -107,16 +107,6 @@ def _worst(estimates: Sequence[Estimate], is_equality: bool) -> Estimate:
     return worst._replace(undefined=any(each.undefined for each in estimates))
 
 
-@lru_cache(maxsize=256)
-def _folded(side: Node, keys: frozenset[str]) -> tuple[Node, dict[str, Node]]:
-    """`side`, with a name for each largest part that has none of `keys`; and those parts."""
-    if side.names().isdisjoint(keys):
-        return tree.name(to_text(side)), {to_text(side): side}
-    args = [_folded(arg, keys) for arg in side.args]
-    parts = {name: part for _, inner in args for name, part in inner.items()}
-    return Node(side.op, tuple(arg for arg, _ in args), side.text), parts
-
-
 def _part(node: Node, values: Values) -> Any:
     value = evaluate(node, values)
     return value if np.isfinite(ends(value).high).all() else evaluate_precisely(node, values)
@@ -189,8 +179,8 @@ class _Table:
         """The small and the large side, in each of the four ways."""
         keys, sides = frozenset(self.target.statistics), []
         for side in (comparison.small, comparison.large):
-            folded, parts = _folded(side, keys)
-            sides.append(folded)
+            short, parts = folded(side, keys)
+            sides.append(short)
             for name in parts.keys() - self.parts.keys():
                 self.parts[name] = self._rows([_part(parts[name], x.fixed) for x in self.samples])
         scopes = (self.parts | x for x in (self.centre, self.spread, self.span, self.unseen))

@@ -21,7 +21,7 @@ from .experiment import Case, Experiment, Values
 from .measuring import Measurement, measure
 from .readings import formula_values, undefined
 from .rounding import RELATIVE
-from .target import Target
+from .target import Target, folded
 
 BATCHES = 8  # of a quantile or a maximum: each gives a constant, and their scatter its error
 _RANGE = 340.0  # of log K, on either side of 0
@@ -101,6 +101,13 @@ class _Problem:
         self.floor = 0.0 if rounding is None else ends(evaluate(rounding, self.values)).high
         self.powers: Sequence[int] = (1,) * len(self.constants)
         self.linear = True
+        (comparison,), varying = target.comparisons, frozenset([*self.constants, *self.drawn])
+        self.sides, parts = zip(
+            *(folded(x, varying) for x in (comparison.small, comparison.large)), strict=True
+        )
+        self.scope = self.values | {
+            name: evaluate(node, self.values) for name, node in (parts[0] | parts[1]).items()
+        }
 
     def split(self, value: Any) -> Any:
         if isinstance(value, Bracket):
@@ -117,13 +124,12 @@ class _Problem:
     def gaps(self, log: Any, end: int, statistics: Values | None) -> Any:
         """The violation. `end` is 0 for the better end of a bracket, and 1 for the worse."""
         constants = zip(self.constants, self.powers, strict=True)
-        scope = self.values | {name: np.exp(power * log) for name, power in constants}
+        scope = self.scope | {name: np.exp(power * log) for name, power in constants}
         scope |= statistics or {x: _mean(self.draws(y, scope)) for x, y in self.drawn.items()}
-        (comparison,) = self.target.comparisons
-        small = ends(evaluate(comparison.small, scope))[end]
-        large = ends(evaluate(comparison.large, scope))[1 - end]
-        plain = large if comparison.small.names() & set(self.constants) else small
-        tolerance = np.maximum(self.floor, RELATIVE * np.nan_to_num(abs(plain), posinf=0))
+        small = ends(evaluate(self.sides[0], scope))[end]
+        large = ends(evaluate(self.sides[1], scope))[1 - end]
+        size = abs(small if self.sides[0].names().isdisjoint(self.constants) else large)
+        tolerance = np.maximum(self.floor, np.where(size < np.inf, RELATIVE * size, 0))
         gaps = np.where(small == large, 0, small - large) - tolerance + np.zeros(self.shape)
         return np.where(self.admitted, gaps, -np.inf)
 
@@ -173,9 +179,9 @@ class _Problem:
 
         def loosens(powers: Sequence[int]) -> int:
             self.powers = powers
+            both = (0, 1) if self.bracketed or wide else (0,)
             top, bottom = (
-                self.holds(x, 0, wide).sum() + self.holds(x, 1, wide).sum()
-                for x in (_RANGE, -_RANGE)
+                sum(self.holds(x, end, wide).sum() for end in both) for x in (_RANGE, -_RANGE)
             )
             return int(top - bottom)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from theorems.errors import UsageError
 from theorems.formulas import Node, parse, to_text, tree
@@ -105,6 +106,19 @@ def target(text: str, definitions: Mapping[str, Node], label: str = "") -> Targe
             comparisons.append(Comparison(right, left, link.op, True, _paired(*link.args[::-1])))
     pairs = {to_text(each.paired): each.paired for each in comparisons if each.paired}
     return Target(label, text, typed, node, tuple(comparisons), statistics, statistics | pairs)
+
+
+@lru_cache(maxsize=256)
+def folded(side: Node, varying: frozenset[str]) -> tuple[Node, dict[str, Node]]:
+    """`side`, with a name for each largest part in which nothing is `varying`; and those parts,
+    which then need to be evaluated only once."""
+    if side.names().isdisjoint(varying):
+        return tree.name(to_text(side)), {to_text(side): side}
+    if side.op in tree.BINDERS:
+        return side, {}
+    args = [folded(arg, varying) for arg in side.args]
+    parts = {name: part for _, inner in args for name, part in inner.items()}
+    return Node(side.op, tuple(arg for arg, _ in args), side.text), parts
 
 
 def with_bound(formula: str, bound: str) -> str:
