@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from harness import Comparison, peak_mebibytes, timed
+from threadpoolctl import threadpool_limits
 
 COMPARED = ("greedy", "schmidt", "estimators", "lipschitz", "engine")
 SCRIPTS = ("commands", "functions", "prover")  # these print tables of their own
@@ -17,7 +18,8 @@ SCRIPTS = ("commands", "functions", "prover")  # these print tables of their own
 def row(comparison: Comparison) -> bool:
     ours, our_answer = timed(comparison.ours)
     theirs, their_answer = timed(comparison.theirs)
-    theirs /= comparison.share
+    with threadpool_limits(1):  # some peers are faster so, as their thread pools compete
+        theirs = min(theirs, timed(comparison.theirs)[0]) / comparison.share
     agrees, accuracy = comparison.agreement(our_answer, their_answer)
     ratio = theirs / ours
     cells = (
