@@ -102,7 +102,7 @@ def _quick_fits(A: Array, which: Indices, signs: Array) -> tuple[Array, Array, I
         return _newton(A, which, signs)
     x, losses, status = np.zeros((count, p)), np.zeros(count), np.full(count, newton.EXISTS)
     if n >= 1000 * p:  # a fit to some of the rows then costs less than the passes that it saves
-        rows = quasi_newton.spread_rows(n, max(n // 24, 2000))
+        rows = quasi_newton.spread_rows(n, max(n // 64, 2000))
         samples = flattened(A.take(rows, axis=1), (len(A),), 2)
         x, _, found = _newton(
             samples, which, flattened(signs[:, rows], (count,), 1), precision=0.01
