@@ -99,6 +99,27 @@ def test_a_random_claim_is_tried_at_both_parities(stop, parity):
     assert verdict(lambda m: 3) == "supported"
 
 
+def test_large_sizes_get_few_draws_in_a_call():
+    entries = []
+
+    def error(rng, m, size):
+        entries.append(size * m)
+        return abs(rng.normal(size=size)) / m
+
+    assert run("E(q) <= C/m", error).verdict == "supported"
+    assert max(entries) <= 2**20
+
+
+def test_as_many_steps_as_draws_in_a_call():
+    def walk(rng, m, size):
+        scale = 2.0 ** np.arange(32)
+        return {"q": rng.random((size, 32)) * scale / m, "scale": scale}
+
+    result = run("q <= C*scale/m", walk, along="t", m=range(2**15, 2**24 + 1))
+    assert result.verdict == "supported"
+    assert 0.9 < result.rate["constants"]["C"] <= 1
+
+
 def test_a_constant_inside_an_event():
     def error(rng, m, size):
         return abs(rng.gamma(m, size=size) / m - 1)

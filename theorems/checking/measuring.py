@@ -31,14 +31,18 @@ class Measurement:
 
 
 def measure(
-    experiment: Experiment, parameters: Values, rng: np.random.Generator | None, count: int = 1
+    experiment: Experiment,
+    parameters: Values,
+    rng: np.random.Generator | None,
+    count: int = 1,
+    most: int = MAX_SIZE,
 ) -> Measurement:
     sized = "size" in experiment.takes
-    sizes = [min(MAX_SIZE, count - done) for done in range(0, count, MAX_SIZE)]
+    sizes = [min(most, count - done) for done in range(0, count, most)]
     state = _state(rng) if experiment.own_statistics else None
     outputs = experiment.call(parameters, rng, sizes if sized else [1] * count)
-    if sized and experiment.along and count == sizes[0] > 2 and _is_square(outputs[0], count):
-        sizes = [count - 1, 1]  # or a value for each draw would pass for one for each step
+    if sized and experiment.along and sizes[0] > 2 and _is_square(outputs[0], sizes[0]):
+        sizes[:1] = sizes[0] - 1, 1  # or a value for each draw would pass for one for each step
         outputs = experiment.call(parameters, rng, sizes)
     try:
         found = _gathered(experiment, parameters, outputs, sizes[: len(outputs)] if sized else None)

@@ -44,13 +44,18 @@ class Needed:
 
 
 def needed(
-    experiment: Experiment, case: Case, name: tuple[Any, ...], size: int, links: Sequence[Link]
+    experiment: Experiment,
+    case: Case,
+    name: tuple[Any, ...],
+    size: int,
+    most: int,
+    links: Sequence[Link],
 ) -> list[Needed]:
-    """From `BATCHES` batches of `size` draws, or from one call if nothing is random."""
+    """From `BATCHES` batches of `size` draws, `most` at a time; or one call, if not random."""
     parameters = experiment.parameters(case)
     rng = stream(experiment, parameters, name) if experiment.is_random else None
     count = BATCHES * size if rng else 1
-    measurement = measure(experiment, parameters, rng, count)
+    measurement = measure(experiment, parameters, rng, count, most)
     if len(measurement.exact) >= max(len(experiment.own_statistics), 1):
         count = 1
     return [solve(experiment, experiment.targets[i].link(j), measurement, count) for i, j in links]

@@ -14,13 +14,16 @@ from theorems.errors import UsageError
 from theorems.running.chunks import Chunk, Work, together
 
 from . import rungs
+from .experiment import Case
 from .findings import Finding, Outcome, no_case
 from .ladders import Ladder, figures
+from .measuring import MAX_SIZE
 from .needed import BATCHES, Link, needed
 from .plan import Plan
 from .routes import Route, routes
 
 _LARGEST_BATCH = 2**14
+_CALL_ENTRIES = 2**20
 
 
 class Climb:
@@ -31,6 +34,12 @@ class Climb:
         self.ladders: dict[Link, Ladder] = {}
         self.draws = 0
 
+    def call_size(self, case: Case) -> int:
+        """A draw often takes an array as large as the parameters that grow."""
+        parameters = self.plan.experiment.parameters(case)
+        entries = math.prod(max(parameters.get(name, 1), 1) for name in self.plan.grows)
+        return int(min(max(_CALL_ENTRIES / entries, 32), MAX_SIZE))
+
     def measure(self, links: tuple[Link, ...], factor: int) -> Work[None]:
         """With `factor` times the budget; each factor has draws of its own."""
         experiment = self.plan.experiment
@@ -40,7 +49,7 @@ class Climb:
         parts = range(math.ceil(total / largest) if experiment.is_random else 1)
         size = math.ceil(total / BATCHES / len(parts))
         values = yield [
-            Chunk(needed, (case, ("rate", factor, part), size, links))
+            Chunk(needed, (case, ("rate", factor, part), size, self.call_size(case), links))
             for rung in self.route.rungs
             for case in rung
             for part in parts
