@@ -44,14 +44,12 @@ def run(command: str, folder: str) -> tuple[float, float]:
     process = psutil.Popen(command.split(), cwd=folder, stdout=subprocess.DEVNULL)
     while True:
         try:
-            process.wait(0.002 if time.perf_counter() - start < 3 else 0.1)
+            process.wait(0.002 if time.perf_counter() - start < 1 else 0.05)
             break
         except psutil.TimeoutExpired:
-            try:
-                family = (
-                    [process, *process.children()] if time.perf_counter() - start > 3 else [process]
-                )
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+            try:  # finding the workers is slow, and none has grown within a second
+                workers = process.children() if time.perf_counter() - start > 1 else []
+                peak = max(peak, sum(each.memory_info().rss for each in [process, *workers]))
             except psutil.NoSuchProcess:
                 continue
     if process.returncode:
