@@ -137,7 +137,7 @@ def random_points(rng: np.random.Generator, m: int, size: int) -> Array:
         LONGEST_GAP,
         steps.Follows("E(h) >= sum(1/k, k, 1, m + 1)/(2*(m + 1))"),
     ],
-    work=0.1,
+    work=0.5,  # an exact limit on [0, 1] is about 30/draws wide, and the mean falls to 0.008
     plot="m",
 )
 def random_floor(rng: np.random.Generator, m: int, size: int) -> Array:
