@@ -1,6 +1,6 @@
-"""The array types, and the checks that every algorithm makes of its input."""
+"""What all the algorithms share about arrays: their types, checks, scales and blocks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[np.float64]
 Indices = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
+CACHED = 2**16  # entries that are worked on at a time, within the processor's cache
 
 
 class InputError(ValueError):
@@ -42,6 +43,25 @@ def finite_array(values: ArrayLike, name: str, *, min_axes: int = 0) -> Array:
     if len(index) > 2:
         place += f" of batch {list(index[:-2])}"
     raise InputError(f"{name} must be finite, but has {array[index]}{place}")
+
+
+def power_of_two(sizes: Array) -> Array:
+    """A power of 2 within a factor 2 of each size, so that dividing by it commits no rounding."""
+    return np.asarray(np.ldexp(0.5, np.frexp(sizes)[1]))
+
+
+def binary_scale(values: Array, axis: int | tuple[int, ...] = -1) -> Array:
+    """A power of two near the largest entry along `axis`. Dividing by it is exact, and keeps the
+    squares and powers of the entries from overflowing or vanishing."""
+    return power_of_two(np.maximum(values.max(axis, initial=0), -values.min(axis, initial=0)))
+
+
+def row_blocks(
+    rows: int, columns: int, *, entries: int = CACHED, least: int = 1
+) -> Iterator[slice]:
+    """Runs of rows that have about so many `entries`, but at `least` so many rows."""
+    step = max(entries // columns, least)
+    return (slice(first, first + step) for first in range(0, rows, step))
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:

@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, InputError, finite_array, real_array
+from numerics.arrays import Array, InputError, finite_array, real_array, row_blocks
 from numerics.bilinear.galerkin import galerkin
 from numerics.bilinear.kernels import Kernel, sample
 from numerics.bilinear.krylov import leading_terms, worthwhile
@@ -16,7 +16,6 @@ from numerics.bilinear.matrices import (
     GRADED,
     distance,
     is_graded,
-    row_blocks,
     scaled_matrix,
     sum_of_squares,
 )

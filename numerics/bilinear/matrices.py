@@ -1,21 +1,13 @@
 """Passes over a large matrix that make no more copies of it than they must."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, InputError, finite_array
+from numerics.arrays import Array, InputError, binary_scale, finite_array, row_blocks
 
-CACHED = 2**16  # entries that are worked on at a time
 GRADED = 1e-5
-
-
-def row_blocks(rows: int, columns: int) -> Iterator[slice]:
-    """Runs of rows that stay in the cache."""
-    step = max(CACHED // columns, 1)
-    return (slice(first, first + step) for first in range(0, rows, step))
 
 
 def scaled_matrix(values: ArrayLike) -> tuple[Array, Array]:
@@ -23,8 +15,7 @@ def scaled_matrix(values: ArrayLike) -> tuple[Array, Array]:
     matrix = finite_array(values, "the matrix", min_axes=2)
     if 0 in matrix.shape[-2:]:
         raise InputError(f"the matrix must have a row and a column, got shape {matrix.shape}")
-    peak = np.maximum(matrix.max(axis=(-2, -1)), -matrix.min(axis=(-2, -1)))
-    scale = np.asarray(np.ldexp(0.5, np.frexp(peak)[1]))
+    scale = binary_scale(matrix, (-2, -1))
     return scale, matrix / scale[..., None, None]
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, InputError
+from numerics.arrays import Array, InputError, row_blocks
 from numerics.bilinear.expansion import require_terms
-from numerics.bilinear.matrices import distance, row_blocks, scaled_matrix
+from numerics.bilinear.matrices import distance, scaled_matrix
 
 
 @dataclass(frozen=True)

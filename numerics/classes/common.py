@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from numerics.arrays import Array, Indices, InputError, finite_array
 
 LARGEST_NET = 20
-CACHED = 2**16  # entries that are worked on at a time
 
 
 class Enclosure(NamedTuple):

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics import regression
-from numerics.arrays import Array, Indices, InputError
+from numerics.arrays import Array, Indices, InputError, row_blocks
 
 from .common import (
-    CACHED,
     LARGEST_NET,
     Enclosure,
     between,
@@ -143,7 +142,8 @@ class Ellipsoid:
         """The values at `x` of a random member of the boundary."""
         direction = rng.standard_normal(len(self.semi_axes))
         c, points = self.semi_axes * direction / np.linalg.norm(direction), unit_points(x)
-        parts = np.array_split(points.ravel(), min(points.size * len(c) // CACHED + 1, points.size))
+        flat = points.ravel()
+        parts = (flat[rows] for rows in row_blocks(len(flat), len(c)))
         return np.concatenate([_waves(part, len(c)) @ c for part in parts]).reshape(points.shape)
 
     def fit(self, x: ArrayLike, y: ArrayLike) -> Array:

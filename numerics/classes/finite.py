@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, Indices, InputError, finite_array
+from numerics.arrays import Array, Indices, InputError, finite_array, row_blocks
 
-from .common import CACHED, Enclosure, between, cells, columns, count, totals
+from .common import Enclosure, between, cells, columns, count, totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +49,12 @@ class FiniteSet:
         n, (members, size) = count(n, "n"), self.values.shape
         # numpy is quick along the axis that is stored together, if that is long.
         values = np.asfortranarray(self.values) if size < 64 else np.ascontiguousarray(self.values)
-        step = max(CACHED // size, 1)
         chosen, distances = list[int](), np.full(members, np.inf)
         while len(chosen).bit_length() <= n and distances[farthest := int(distances.argmax())] > 0:
             chosen.append(farthest)
-            for first in range(0, members, step):
-                gaps = self._norms(values[first : first + step] - values[farthest])
-                np.minimum(distances[first : first + step], gaps, out=distances[first:][:step])
+            for rows in row_blocks(members, size):
+                gaps = self._norms(values[rows] - values[farthest])
+                np.minimum(distances[rows], gaps, out=distances[rows])
         return chosen, float(distances.max())
 
     def entropy(self, n: int) -> Enclosure:

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from numerics.arrays import Array, Indices, InputError
+from numerics.arrays import Array, Indices, InputError, row_blocks
+from numerics.blas import one_thread
 
 MAX_COLUMNS = 20_000  # a Gram matrix of this order takes 3.2 GB
 _WORK_PER_THREAD = 400_000  # in multiplications: less does not repay the waking of a thread
@@ -58,8 +58,7 @@ def distinct(A: Array, batch: tuple[int, ...]) -> tuple[Array, Indices]:
 
 def portions(members: Indices, entries: int) -> list[Indices]:
     """`members`, of so many entries each, in groups whose copies take a few megabytes."""
-    most = max(2**18 // entries, 1)
-    return [members[start : start + most] for start in range(0, len(members), most)]
+    return [members[some] for some in row_blocks(len(members), entries, entries=2**18)]
 
 
 def picked(array: Array, members: Indices) -> Array:
@@ -67,12 +66,9 @@ def picked(array: Array, members: Indices) -> Array:
     return array[members[0], None] if len(members) == 1 else array[members]
 
 
-_libraries = cache(ThreadpoolController)  # finding them takes milliseconds
-
-
 def serial_blas(work: int) -> AbstractContextManager[Any]:
     """Keep BLAS to one thread: its idle threads spin, and would take the cores from ours."""
-    return _libraries().limit(limits=1, user_api="blas") if work >= 10_000 else nullcontext()
+    return one_thread(work >= 10_000)
 
 
 @cache

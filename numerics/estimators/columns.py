@@ -10,15 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from numerics.arrays import Array, Indices
+from numerics.arrays import Array, Indices, binary_scale, power_of_two
 from numerics.estimators.batches import serial_blas
 
 EPSILON = float(np.finfo(np.float64).eps)
-
-
-def power_of_two(sizes: Array) -> Array:
-    """A power of 2 within a factor 2 of each size, so that dividing by it commits no rounding."""
-    return np.asarray(np.ldexp(0.5, np.frexp(sizes)[1]))
 
 
 def triangular_factor(A: Array) -> Array:
@@ -123,7 +118,7 @@ def columns_of(A: Array) -> list[Columns]:
 
 
 def _by_rank(A: Array) -> Iterator[Columns]:
-    scale = power_of_two(np.abs(A).max(axis=1))
+    scale = binary_scale(A, 1)
     triangle = triangular_factor(A / scale[:, None])
     # Exactly unit columns would make the pivots follow rounding errors.
     lengths = power_of_two(np.linalg.norm(triangle, axis=1))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, Indices, finite_array, real_array
+from numerics.arrays import Array, Indices, binary_scale, finite_array, real_array
 from numerics.estimators.batches import (
     batch_shape,
     distinct,
@@ -16,7 +16,7 @@ from numerics.estimators.batches import (
     portions,
     serial_blas,
 )
-from numerics.estimators.columns import Columns, columns_of, power_of_two
+from numerics.estimators.columns import Columns, columns_of
 from numerics.estimators.gram import block_length
 from numerics.estimators.normal_equations import refine_each, solve_each
 
@@ -67,7 +67,7 @@ def least_squares(A: ArrayLike, b: ArrayLike) -> LeastSquares:
 def _by_qr(A: Array, responses: Array) -> tuple[Array, Indices]:
     """The shortest minimisers and the ranks, for any finite designs with m responses each."""
     x, rank = np.empty((*responses.shape[:2], A.shape[2])), np.empty(len(A), np.int64)
-    units = power_of_two(np.maximum(responses.max(axis=2), -responses.min(axis=2)))[..., None]
+    units = binary_scale(responses)[..., None]
     if np.abs(np.log2(units)).max() > 100:
         responses = responses / units
     else:

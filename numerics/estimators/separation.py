@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import nnls
 
-from numerics.arrays import Array
-from numerics.estimators.columns import EPSILON, Columns, power_of_two
+from numerics.arrays import Array, power_of_two
+from numerics.estimators.columns import EPSILON, Columns
 
 
 def balanced(Z: Array) -> Array:

@@ -1,18 +1,15 @@
 """Running a batch of targets on one dictionary: by which route, and on how many threads."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from numerics.arrays import Array, Indices
+from numerics.arrays import Array, Indices, binary_scale
+from numerics.blas import one_thread
 
 from .chebyshev import Chebyshev
 from .dictionary import LARGE, THREADS, Dictionary
 from .gram import gram_of
-from .inputs import binary_scale
 from .kernels import ROUNDING, kernel
 from .lookahead import pays_to_guess
 from .loop import Approximation, greedy_loop
@@ -24,7 +21,6 @@ from .updates import Update, euclidean_update
 BLOCK = 2**20  # numbers in the state of the targets that advance together, so that it stays cached
 WORK = 2**26  # entries scanned; less than this does not repay the start of a thread
 LARGEST_GRAM = 8192
-_thread_pools = cache(ThreadpoolController)
 
 
 @kernel
@@ -97,8 +93,7 @@ def run_batch(
     height = max(1, min(BLOCK // state, -(-count // 8) if parallel else count))
     # Idle BLAS threads spin, and would take the cores from ours. Nor do they pay on our products.
     serial = parallel or shared or (norm != 2 and n * useful**2 > 2**17)
-    blas = _thread_pools().limit(limits=1, user_api="blas") if serial else nullcontext()
-    with blas, ThreadPoolExecutor(THREADS) as pool:
+    with one_thread(serial), ThreadPoolExecutor(THREADS) as pool:
         each = pool.map if parallel else map
         atoms = Dictionary(matrix, norm, pool)
         if not few:

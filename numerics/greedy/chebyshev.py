@@ -156,7 +156,7 @@ class Chebyshev:
 
     def weights(self) -> Array:
         span = self._span
-        shift = np.zeros_like(span.weights())
+        shift = np.zeros_like(span.coordinates)
         moves = span.directions - self.residuals
         for t in np.flatnonzero(moves.any(axis=1)).tolist():
             shift[t, : span.sizes[t]] = span.basis_of(t) @ moves[t]

@@ -61,10 +61,3 @@ def checked_problem(dictionary: ArrayLike, targets: ArrayLike) -> tuple[Array, A
             f"got shape {f.shape}"
         )
     return atoms, f
-
-
-def binary_scale(rows: Array) -> Array:
-    """A power of two near each row's largest entry. Dividing by it is exact, and keeps the
-    squares and powers of the entries from overflowing or vanishing."""
-    peak = np.maximum(rows.max(axis=-1, initial=0), -rows.min(axis=-1, initial=0))
-    return np.asarray(np.ldexp(0.5, np.frexp(peak)[1]))

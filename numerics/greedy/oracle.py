@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, InputError, finite_array
+from numerics.arrays import Array, InputError, binary_scale, finite_array
 
-from .inputs import binary_scale, checked_steps
+from .inputs import checked_steps
 from .loop import Mask, greedy_loop
 from .updates import Update, check_update, euclidean_update
 

@@ -117,10 +117,10 @@ class Orthogonal:
         self.sizes = np.zeros(count, dtype=np.int64)
         self.basis = aligned(count, capacity, n)
         self._lower = np.empty((count, capacity, capacity))
-        self._coordinates = np.zeros((count, steps))
+        self.coordinates = np.zeros((count, steps))
 
     def add(self, atoms: Array, step: int, live: Mask) -> None:
-        state = self.basis, self._lower, self._coordinates, self.directions, self.errors
+        state = self.basis, self._lower, self.coordinates, self.directions, self.errors
         combination = np.empty(self.basis.shape[1])
         _extend_rows(*state, self._tidied, self.conditions, self.sizes, atoms, live, combination)
 
@@ -128,11 +128,11 @@ class Orthogonal:
         """Replace the one row by these, which all keep its span and can take no more atoms."""
         basis = self.basis[0, : self.sizes[0]]
         self.directions, self.sizes = targets.copy(), self.sizes.repeat(len(targets))
-        self._coordinates = np.zeros((len(targets), self._coordinates.shape[1]))
+        self.coordinates = np.zeros((len(targets), self.coordinates.shape[1]))
         for _ in range(2):  # the second pass removes the rounding of the first
             parts = self.directions @ basis.T
             self.directions -= parts @ basis
-            self._coordinates[:, : len(basis)] += parts
+            self.coordinates[:, : len(basis)] += parts
         self.errors = np.sqrt(np.vecdot(self.directions, self.directions))
 
     def basis_of(self, row: int) -> Array:
@@ -140,6 +140,6 @@ class Orthogonal:
 
     def weights(self, shift: float | Array = 0.0) -> Array:
         """The coefficients of the projection, moved by `shift` along the rows of `basis`."""
-        rows = self._coordinates + shift
+        rows = self.coordinates + shift
         solve_rows(self._lower, rows, self.sizes)
         return rows

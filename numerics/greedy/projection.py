@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array
+from numerics.arrays import Array, binary_scale
 
 from .chebyshev import Chebyshev
-from .inputs import binary_scale, check_size, checked_norm, checked_problem
+from .inputs import check_size, checked_norm, checked_problem
 from .loop import Mask
 from .norms import lp_norm, unit_atoms
 from .orthogonal import Orthogonal

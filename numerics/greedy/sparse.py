@@ -7,9 +7,9 @@ from math import comb
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, Indices, InputError
+from numerics.arrays import Array, Indices, InputError, binary_scale
 
-from .inputs import binary_scale, checked_norm, checked_problem, checked_steps
+from .inputs import checked_norm, checked_problem, checked_steps
 from .norms import lp_norm, unit_atoms
 from .projection import chebyshev_projection, projected, spanned
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from numerics.arrays import Array
+from numerics.blas import libraries
 
 
 def descend(
@@ -21,8 +22,5 @@ def descend(
 @cache
 def _scipy_blas() -> Any:
     """A wheel of scipy has a BLAS of its own, whose idle threads spin while numpy's work."""
-    from threadpoolctl import ThreadpoolController
-
-    libraries = ThreadpoolController()
-    paths = [library["filepath"] for library in libraries.info()]
-    return libraries.select(filepath=[path for path in paths if "scipy.libs" in path])
+    paths = [library["filepath"] for library in libraries().info()]
+    return libraries().select(filepath=[path for path in paths if "scipy.libs" in path])

@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numerics.arrays import Array, InputError, finite_array
+from numerics.arrays import Array, InputError, finite_array, row_blocks
 from numerics.networks.sampling import checked_points
-
-BLOCK = 2**16  # values of units that are worked on at a time, within the cache
 
 
 class Activation(NamedTuple):
@@ -112,8 +110,7 @@ class Network:
 
 def blocks(network: Network, count: int) -> Iterator[slice]:
     """Runs of `count` points, few enough that their layers stay in the cache."""
-    step = max(BLOCK // max(1, *map(len, network.biases)), 512)
-    return (slice(first, first + step) for first in range(0, count, step))
+    return row_blocks(count, max(1, *map(len, network.biases)), least=512)
 
 
 def random_network(

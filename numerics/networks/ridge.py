@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from numerics.arrays import Array
+from numerics.arrays import Array, row_blocks
 from numerics.networks.descent import descend
 from numerics.networks.splines import profile, triangles
 
@@ -86,9 +86,7 @@ class _Problem:
         places = np.linspace(0, len(self.y) - 1, self.freedom - self.degree + 2)[1:-1]
         below, above = np.floor(places).astype(int), np.ceil(places).astype(int)
         errors, knots = np.empty(len(directions)), np.empty((len(directions), len(places)))
-        step = max(SCREENED // len(self.y), 8)
-        for first in range(0, len(directions), step):
-            some = slice(first, first + step)
+        for some in row_blocks(len(directions), len(self.y), entries=SCREENED, least=8):
             z = directions[some] @ self.x.T
             if len(places):
                 ranked = np.sort(z)
