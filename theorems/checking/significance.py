@@ -114,17 +114,9 @@ def test(
         heavy |= unbounded and low.m2 > 0 and low.size >= confidence.FEWEST and not rare
         if not each.counted:
             deviations[key] = low.error * math.sqrt(low.size)
-    (small, large), wide, sure_sides = map(
-        list,
-        zip(
-            *(
-                _values(side, keys, centre, limits, exact_limits)
-                for side in (comparison.small, comparison.large)
-            ),
-            strict=True,
-        ),
-    )
-    refuting = sure_sides[0].low - sure_sides[1].high
+    small, small_wide, small_sure = _values(comparison.small, keys, centre, limits, exact_limits)
+    large, large_wide, large_sure = _values(comparison.large, keys, centre, limits, exact_limits)
+    wide, refuting = [small_wide, large_wide], small_sure.low - large_sure.high
     if pair in keys:
         # The difference's own limits are narrower wherever the means move together.
         below, above = (limits[pair][end] - centre[pair][end] for end in (0, 1))
